@@ -1,0 +1,197 @@
+package refinedweb
+
+import (
+	"cmp"
+	"hash/crc32"
+	"math"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+	"unicode/utf8"
+)
+
+// A Measure is one rule's reading of a document.
+type Measure struct {
+	Rule  string  `json:"rule"` // also the reason for which the rule rejects
+	Value float64 `json:"value"`
+	Limit float64 `json:"limit"`
+	Min   bool    `json:"min,omitempty"` // the limit is a floor, not a ceiling
+}
+
+// Passes reports whether the value is within the limit. The limit itself is.
+func (m Measure) Passes() bool {
+	if m.Min {
+		return m.Value >= m.Limit
+	}
+	return m.Value <= m.Limit
+}
+
+// Notes are what a stage tells the report beyond its counts. They stay small
+// for any corpus, and do not depend on the order in which they were taken.
+// The methods are safe for concurrent use.
+type Notes struct {
+	Counts     map[string]int64    `json:"counts,omitempty"`
+	Histograms []*Histogram        `json:"histograms,omitempty"` // sorted by rule
+	Samples    map[string][]Sample `json:"samples,omitempty"`    // by kind
+	// Time is the stage's work, summed over workers. It differs from run to
+	// run, so it is left out of JSON.
+	Time time.Duration `json:"-"`
+
+	mu sync.Mutex
+}
+
+// A Histogram counts the values of one rule's measure.
+type Histogram struct {
+	Rule  string  `json:"rule"`
+	Limit float64 `json:"limit"`
+	Min   bool    `json:"min,omitempty"`
+	// Width is that of each bin: a tenth of the limit, or 1 if the limit is 0.
+	Width float64 `json:"width"`
+	// Bins start at zero; the last one also holds all larger values. A value at
+	// the limit is in a bin that passes.
+	Bins [40]int64 `json:"bins"`
+}
+
+// A Sample shows something that a stage did.
+type Sample struct {
+	Document string `json:"document,omitempty"` // see Document.Name
+	URL      string `json:"url,omitempty"`
+	Text     string `json:"text,omitempty"`
+	After    string `json:"after,omitempty"`  // the text after an edit
+	Weight   int64  `json:"weight,omitempty"` // such as a cluster's size
+}
+
+const (
+	plainSamples    = 4
+	weightedSamples = 10
+	excerptBytes    = 600
+)
+
+// Count adds n to a named counter.
+func (n *Notes) Count(name string, count int64) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if n.Counts == nil {
+		n.Counts = map[string]int64{}
+	}
+	n.Counts[name] += count
+}
+
+// Spend adds to the stage's time. A [Step] is timed without it.
+func (n *Notes) Spend(d time.Duration) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.Time += d
+}
+
+// Measure adds values to their rules' histograms.
+func (n *Notes) Measure(measures ...Measure) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	for _, m := range measures {
+		if math.IsNaN(m.Value) || math.IsInf(m.Limit, 0) || math.IsNaN(m.Limit) {
+			continue
+		}
+		h := n.histogram(m.Rule, m.Limit, m.Min)
+		bin := m.Value / h.Width
+		if m.Limit > 0 {
+			bin = 10 * (m.Value / m.Limit) // exactly 10 at the limit
+		}
+		if !m.Min {
+			bin = math.Ceil(bin) - 1
+		}
+		h.Bins[int(min(max(bin, 0), float64(len(h.Bins)-1)))]++
+	}
+}
+
+func (n *Notes) histogram(rule string, limit float64, isMin bool) *Histogram {
+	for _, h := range n.Histograms {
+		if h.Limit == limit && h.Rule == rule {
+			return h
+		}
+	}
+	h := &Histogram{Rule: rule, Limit: limit, Min: isMin, Width: 1}
+	if limit > 0 {
+		h.Width = limit / 10
+	}
+	n.Histograms = append(n.Histograms, h)
+	slices.SortFunc(n.Histograms, func(a, b *Histogram) int {
+		return cmp.Or(strings.Compare(a.Rule, b.Rule), cmp.Compare(a.Limit, b.Limit))
+	})
+	return h
+}
+
+// Edit offers a change of text as a sample of the kind "edited".
+// The sample starts shortly before the first difference.
+func (n *Notes) Edit(doc Document, before, after string) {
+	same := 0
+	for same < min(len(before), len(after)) && before[same] == after[same] {
+		same++
+	}
+	start := max(same-excerptBytes/6, 0)
+	for start > 0 && !utf8.RuneStart(before[start]) {
+		start--
+	}
+	n.Sample("edited", Sample{Document: doc.Name(), URL: doc.URL, Text: before[start:], After: after[start:]})
+}
+
+// Sample offers a sample. A few of each kind are kept, cut to excerpts: the
+// heaviest, and among equals a fixed pseudo-random pick.
+func (n *Notes) Sample(kind string, s Sample) {
+	texts := [...]*string{&s.Document, &s.URL, &s.Text, &s.After}
+	for _, text := range texts {
+		*text = strings.ToValidUTF8((*text)[:min(len(*text), excerptBytes)], "")
+	}
+	room := plainSamples
+	if s.Weight > 0 {
+		room = weightedSamples
+	}
+
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	kept := n.Samples[kind]
+	if len(kept) >= room && compareSamples(s, kept[len(kept)-1]) >= 0 {
+		return
+	}
+	at, found := slices.BinarySearchFunc(kept, s, compareSamples)
+	if found {
+		return
+	}
+	for _, text := range texts {
+		*text = strings.Clone(*text) // so as not to pin the document
+	}
+	if n.Samples == nil {
+		n.Samples = map[string][]Sample{}
+	}
+	n.Samples[kind] = slices.Insert(kept, at, s)[:min(len(kept)+1, room)]
+}
+
+func compareSamples(a, b Sample) int {
+	lot := func(s Sample) uint32 { return crc32.ChecksumIEEE([]byte(s.Document)) * 0x9e3779b1 }
+	if order := cmp.Or(cmp.Compare(b.Weight, a.Weight), cmp.Compare(lot(a), lot(b))); order != 0 {
+		return order
+	}
+	return slices.Compare([]string{a.Document, a.URL, a.Text, a.After}, []string{b.Document, b.URL, b.Text, b.After})
+}
+
+// add merges notes that nobody writes to any more.
+func (n *Notes) add(other *Notes) {
+	for kind, samples := range other.Samples {
+		for _, s := range samples {
+			n.Sample(kind, s)
+		}
+	}
+	for name, count := range other.Counts {
+		n.Count(name, count)
+	}
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.Time += other.Time
+	for _, from := range other.Histograms {
+		to := n.histogram(from.Rule, from.Limit, from.Min)
+		for i, count := range from.Bins {
+			to.Bins[i] += count
+		}
+	}
+}
