@@ -1,0 +1,222 @@
+package suffixarray
+
+// This file is suffix sorting by induced sorting, SA-IS (Nong, Zhang and Chan,
+// 2009).
+//
+// A suffix is S-type if it is smaller than the next one, and L-type if it is
+// larger. The empty suffix is the smallest of all, so the last symbol is L-type.
+// An S-type suffix that follows an L-type one is leftmost-S, or LMS; at most
+// every second suffix is. Suffixes with the same first symbol form a bucket of
+// the array, in which the L-types come first.
+//
+// The LMS suffixes, once sorted, give the order of all others. A scan from the
+// left meets each suffix p in order, and if p-1 is L-type, puts it in the next
+// free slot at the front of its bucket. A scan from the right then does the same
+// for the S-types, at the back. That is inducing.
+//
+// To sort the LMS suffixes, cut the text at each of them, sort the pieces, and
+// replace each piece by its rank. The suffixes of this reduced text, at most
+// half as long, sort as the LMS suffixes do: recurse. The pieces themselves are
+// sorted by inducing from the LMS suffixes in any order.
+//
+// While inducing, a slot holds p if the current scan must place p-1, and ^p if
+// it must not. 0 is an empty slot or the first suffix: neither places anything.
+// The sign is set when a slot is written, while text[p-1] is in the cache, so
+// no branch of a scan waits for the text to arrive from memory.
+
+import (
+	"iter"
+	"math/bits"
+)
+
+// letter is a symbol of the caller's text or of a reduced one.
+type letter interface{ Symbol | Position }
+
+// sais writes the suffix array of text, whose letters are below alphabet, to
+// sa, which must be zeroed. It may overwrite spare.
+func sais[C letter, P Position](text []C, alphabet int, sa, spare []P) {
+	if len(text) < 2 {
+		return
+	}
+	b, spare := newBuckets(text, alphabet, spare)
+	lms := findLMS(text)
+	n, m := len(text), lms.count
+	if m > 0 {
+		order, middle, reduced := sa[:m], sa[m:n-m], sa[n-m:]
+		pieces, ok := rankByTable(text, lms, reduced)
+		if !ok {
+			sortPieces(text, lms, b, sa)
+			pieces = rankSorted(text, lms, sa)
+		}
+		if len(middle) > len(spare) {
+			spare = middle
+		}
+		sortReduced(reduced, pieces, order, spare)
+		placeLMS(text, lms, b, sa)
+	}
+	induceL(text, b.fronts(), sa)
+	induceS(text, b.backs(), sa)
+}
+
+// sortReduced writes the suffix array of a reduced text to order.
+func sortReduced[P Position](reduced []P, alphabet int, order, spare []P) {
+	if alphabet == len(reduced) {
+		for i, rank := range reduced {
+			order[rank] = P(i)
+		}
+		return
+	}
+	clear(order)
+	sais(reduced, alphabet, order, spare)
+}
+
+// buckets knows where the suffixes that start with each letter go.
+type buckets[P Position] struct {
+	bounds []P // bucket c is sa[bounds[c]:bounds[c+1]]
+	next   []P // the cursors of the current scan
+}
+
+// newBuckets counts the letters of text. It takes its memory from spare if it
+// can, and returns the rest.
+func newBuckets[C letter, P Position](text []C, alphabet int, spare []P) (buckets[P], []P) {
+	size := 2*alphabet + 1
+	room := spare
+	if len(spare) < size {
+		room = make([]P, size)
+	} else {
+		spare = spare[size:]
+		clear(room[:alphabet+1])
+	}
+	b := buckets[P]{bounds: room[:alphabet+1], next: room[alphabet+1 : size]}
+	ends := b.bounds[1:]
+	for _, c := range text {
+		ends[c]++
+	}
+	var sum P
+	for c, count := range ends {
+		sum += count
+		ends[c] = sum
+	}
+	return b, spare
+}
+
+func (b buckets[P]) fronts() []P { copy(b.next, b.bounds); return b.next }
+func (b buckets[P]) backs() []P  { copy(b.next, b.bounds[1:]); return b.next }
+
+// lmsSet holds one bit for each suffix, set if it is LMS.
+type lmsSet struct {
+	words []uint64
+	count int
+}
+
+func findLMS[C letter](text []C) lmsSet {
+	set := lmsSet{words: make([]uint64, (len(text)+63)/64)}
+	next, isS := text[len(text)-1], uint64(0)
+	for w := len(set.words) - 1; w >= 0; w-- {
+		chunk := text[w*64 : min(w*64+64, len(text))]
+		var types uint64
+		for i := len(chunk) - 1; i >= 0; i-- {
+			// S-type means chunk[i] < next, or equal and next is S-type.
+			isS = (uint64(chunk[i]) - uint64(next) - isS) >> 63
+			types = types<<1 | isS
+			next = chunk[i]
+		}
+		set.words[w] = types
+	}
+	carry := uint64(1) // the first suffix follows nothing, so it is not LMS
+	for w, types := range set.words {
+		set.words[w] = types &^ (types<<1 | carry)
+		set.count += bits.OnesCount64(set.words[w])
+		carry = types >> 63
+	}
+	return set
+}
+
+// all yields the LMS suffixes from left to right.
+func (s lmsSet) all() iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for w, word := range s.words {
+			for ; word != 0; word &= word - 1 {
+				if !yield(w*64 + bits.TrailingZeros64(word)) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// placeLMS turns the suffix array of the reduced text, at the front of sa, into
+// the sorted LMS suffixes at the backs of their buckets, and empties the rest.
+func placeLMS[C letter, P Position](text []C, lms lmsSet, b buckets[P], sa []P) {
+	order, starts, counts := sa[:lms.count], sa[len(sa)-lms.count:], b.next
+	clear(counts)
+	i := 0
+	for p := range lms.all() {
+		starts[i] = P(p)
+		counts[text[p]]++
+		i++
+	}
+	for i, piece := range order {
+		order[i] = starts[piece]
+	}
+	clear(sa[len(order):])
+	for c := len(counts) - 1; c >= 0; c-- {
+		back := b.bounds[c+1]
+		for range int(counts[c]) {
+			i--
+			back--
+			p := order[i]
+			order[i] = 0
+			sa[back] = p
+		}
+	}
+}
+
+// flipIf returns ^p if flip is set, and p otherwise, without a branch.
+func flipIf[P Position](p P, flip bool) P {
+	var mask P
+	if flip {
+		mask = 1
+	}
+	return p ^ -mask
+}
+
+// induceL places the L-type suffixes, given the LMS ones. It flips each slot as
+// it passes, so that induceS takes up exactly the suffixes that it left.
+func induceL[C letter, P Position](text []C, fronts, sa []P) {
+	placeLast(text, fronts, sa)
+	for i := range sa {
+		p := sa[i]
+		sa[i] = ^p
+		if p > 0 {
+			p--
+			c := text[p]
+			slot := fronts[c]
+			fronts[c] = slot + 1
+			sa[slot] = flipIf(p, text[max(p-1, 0)] < c)
+		}
+	}
+}
+
+// placeLast places the suffix that the empty one, which has no slot, induces.
+func placeLast[C letter, P Position](text []C, fronts, sa []P) {
+	p := len(text) - 1
+	sa[fronts[text[p]]] = flipIf(P(p), text[p-1] < text[p])
+	fronts[text[p]]++
+}
+
+// induceS places the S-type suffixes, given the L-type ones, and leaves every
+// slot unflipped.
+func induceS[C letter, P Position](text []C, backs, sa []P) {
+	for i := len(sa) - 1; i >= 0; i-- {
+		p := sa[i]
+		sa[i] = p ^ p>>63
+		if p > 0 {
+			p--
+			c := text[p]
+			slot := backs[c] - 1
+			backs[c] = slot
+			sa[slot] = flipIf(p, text[max(p-1, 0)] > c)
+		}
+	}
+}
