@@ -1,0 +1,152 @@
+package tokens
+
+import (
+	"encoding/binary"
+	"math/bits"
+	"slices"
+	"sync"
+
+	"github.com/zeebo/xxh3"
+)
+
+// An encoder is one goroutine's cache and scratch space.
+type encoder struct {
+	// short holds words of up to 16 bytes and 7 tokens under their own bytes.
+	// A set fills one cache line, with the entry used last in front.
+	short *[1 << shortBits][2]shortEntry
+	// long holds other words of up to 23 tokens under a 128-bit hash.
+	long *[1 << longBits]longEntry
+
+	*vocabulary
+	tail   [block + shortKey]byte
+	normal []byte
+	parts  []part
+	spare  []uint16
+}
+
+const (
+	shortKey  = 16
+	shortBits = 15
+	longBits  = 14
+	// longestCached spares hashing words that would have too many tokens anyway.
+	longestCached = 128
+	// keptScratch is the most scratch that an idle encoder holds on to.
+	keptScratch = 64 << 10
+)
+
+// The same bytes have other tokens as a word to normalise than as a plain
+// piece, so each use has its own encoders.
+var (
+	wordEncoders  = sync.Pool{New: newEncoder}
+	pieceEncoders = sync.Pool{New: newEncoder}
+)
+
+func newEncoder() any {
+	return &encoder{
+		short:      new([1 << shortBits][2]shortEntry),
+		long:       new([1 << longBits]longEntry),
+		vocabulary: loadVocabulary(),
+	}
+}
+
+func (e *encoder) release(pool *sync.Pool) {
+	if cap(e.normal) > keptScratch || cap(e.spare) > keptScratch {
+		e.normal, e.spare = nil, nil
+	}
+	pool.Put(e)
+}
+
+// A key is up to 16 bytes padded with zeros. The zero entry is right as it
+// stands: the empty word has no tokens.
+type key struct{ lo, hi uint64 }
+
+type shortEntry struct {
+	key   key
+	value shortValue
+}
+
+// A shortValue is up to seven tokens, and their number in the last place.
+type shortValue [8]uint16
+
+type longEntry struct {
+	hash   xxh3.Uint128
+	tokens [23]uint16
+	n      uint16
+}
+
+// keyMasks[n] keeps the first n bytes of a key.
+var keyMasks = func() (masks [shortKey + 1]key) {
+	for n := range masks {
+		masks[n] = key{1<<(8*n) - 1, 1<<(8*max(n-8, 0)) - 1}
+	}
+	return masks
+}()
+
+func keyOf(b *[shortKey]byte, n int) key {
+	mask := &keyMasks[n]
+	return key{binary.LittleEndian.Uint64(b[:]) & mask.lo, binary.LittleEndian.Uint64(b[8:]) & mask.hi}
+}
+
+func (k key) set() uint64 {
+	hi, lo := bits.Mul64(k.lo^0x9e3779b97f4a7c15, k.hi^0xd1b54a32d192ed03)
+	return (hi ^ lo) >> (64 - shortBits)
+}
+
+// appendTo copies the whole value, which is quicker than a part of it, so dst
+// must have room for that.
+func (v *shortValue) appendTo(dst []uint16) []uint16 {
+	*(*shortValue)(dst[len(dst) : len(dst)+len(v)]) = *v
+	return dst[:len(dst)+int(v[len(v)-1])]
+}
+
+// An encodeFunc appends the tokens of text that the cache lacks.
+type encodeFunc func(e *encoder, dst []uint16, text []byte) []uint16
+
+// appendCached appends the tokens of text from the cache, or else from encode.
+func (e *encoder) appendCached(dst []uint16, text []byte, encode encodeFunc) []uint16 {
+	// A final zero byte could not be told from a key's padding.
+	if n := len(text); n > shortKey || n > 0 && text[n-1] == 0 {
+		return e.appendLong(dst, text, encode)
+	}
+	var padded [shortKey]byte
+	n := copy(padded[:], text)
+	return e.appendShort(slices.Grow(dst, len(shortValue{})), keyOf(&padded, n), text, encode)
+}
+
+func (e *encoder) appendShort(dst []uint16, k key, text []byte, encode encodeFunc) []uint16 {
+	set := &e.short[k.set()]
+	if set[1].key == k {
+		set[0], set[1] = set[1], set[0]
+	}
+	if set[0].key == k {
+		return set[0].value.appendTo(dst)
+	}
+	start := len(dst)
+	if (k.lo|k.hi)&highs == 0 {
+		dst = encode(e, dst, text) // such words nearly always fit
+	} else {
+		dst = e.appendLong(dst, text, encode)
+	}
+	if fresh, v := dst[start:], (shortValue{}); len(fresh) < len(v) {
+		v[len(v)-1] = uint16(copy(v[:], fresh))
+		set[0], set[1] = shortEntry{k, v}, set[0]
+	}
+	return dst
+}
+
+func (e *encoder) appendLong(dst []uint16, text []byte, encode encodeFunc) []uint16 {
+	if len(text) > longestCached {
+		return encode(e, dst, text)
+	}
+	hash := xxh3.Hash128(text)
+	entry := &e.long[hash.Lo>>(64-longBits)]
+	if entry.hash == hash {
+		return append(dst, entry.tokens[:entry.n]...)
+	}
+	start := len(dst)
+	dst = encode(e, dst, text)
+	if fresh := dst[start:]; len(fresh) <= len(entry.tokens) {
+		entry.hash, entry.n = hash, uint16(copy(entry.tokens[:], fresh))
+	}
+	return dst
+}
