@@ -15,42 +15,24 @@ import (
 )
 
 // sortPieces leaves the LMS suffixes at the back of sa, which must be zeroed,
-// in the order of their pieces. These are the scans of induceL and induceS,
-// except that they keep only what the next step needs.
+// in the order of their pieces.
 func sortPieces[C letter, P Position](text []C, lms lmsSet, b buckets[P], sa []P) {
-	backs := b.backs()
+	backs := b.next
+	copy(backs, b.bounds[1:])
 	for p := range lms.all() {
 		backs[text[p]]--
 		sa[backs[text[p]]] = P(p)
 	}
-
-	fronts := b.fronts()
-	placeLast(text, fronts, sa)
-	for i := range sa {
-		p := sa[i]
-		sa[i] = ^p & (p >> 63)
-		if p > 0 {
-			p--
-			c := text[p]
-			slot := fronts[c]
-			fronts[c] = slot + 1
-			sa[slot] = flipIf(p, text[max(p-1, 0)] < c)
-		}
+	induceL(text, b, sa)
+	for i, p := range sa {
+		sa[i] = min(p, 0) // so that only S-types will be positive: the LMS ones
 	}
-
-	backs = b.backs()
+	induceS(text, b, sa)
 	top := len(sa) - 1
-	for i := len(sa) - 1; i >= 0; i-- {
-		if p := sa[i]; p > 0 {
-			p--
-			c := text[p]
-			slot := backs[c] - 1
-			backs[c] = slot
-			sa[slot] = flipIf(p, text[max(p-1, 0)] > c)
-		} else {
-			sa[top] = ^p // an LMS suffix, or an empty slot that the next one overwrites
-			top += int(p >> 63)
-		}
+	for i := top; i >= 0; i-- {
+		p := sa[i]
+		sa[top] = p
+		top -= positive(p)
 	}
 }
 

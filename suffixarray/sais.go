@@ -18,11 +18,6 @@ package suffixarray
 // replace each piece by its rank. The suffixes of this reduced text, at most
 // half as long, sort as the LMS suffixes do: recurse. The pieces themselves are
 // sorted by inducing from the LMS suffixes in any order.
-//
-// While inducing, a slot holds p if the current scan must place p-1, and ^p if
-// it must not. 0 is an empty slot or the first suffix: neither places anything.
-// The sign is set when a slot is written, while text[p-1] is in the cache, so
-// no branch of a scan waits for the text to arrive from memory.
 
 import (
 	"iter"
@@ -54,20 +49,57 @@ func sais[C letter, P Position](text []C, alphabet int, sa, spare []P) {
 		sortReduced(reduced, pieces, order, spare)
 		placeLMS(text, lms, b, sa)
 	}
-	induceL(text, b.fronts(), sa)
-	induceS(text, b.backs(), sa)
+	induceL(text, b, sa)
+	induceS(text, b, sa)
+	for i, p := range sa {
+		sa[i] = p ^ p>>63
+	}
 }
 
-// sortReduced writes the suffix array of a reduced text to order.
-func sortReduced[P Position](reduced []P, alphabet int, order, spare []P) {
-	if alphabet == len(reduced) {
-		for i, rank := range reduced {
-			order[rank] = P(i)
-		}
+// sortReduced writes the suffix array of a reduced text, in which every letter
+// below alphabet occurs, to order. It may overwrite the text.
+//
+// Deep in the recursion most letters occur once. Such a letter sorts its own
+// suffix, and settles any comparison that reaches it, so of each run of them
+// only the first need go to the next level.
+func sortReduced[P Position](text []P, alphabet int, order, spare []P) {
+	if alphabet < len(text)/2 {
+		clear(order)
+		sais(text, alphabet, order, spare)
 		return
 	}
-	clear(order)
-	sais(reduced, alphabet, order, spare)
+	b, spare := newBuckets(text, alphabet, spare)
+	starts := make([]P, len(text)) // of the suffixes that go on
+	used := b.next
+	clear(used)
+	n, afterRepeat := 0, 0
+	for p, c := range text {
+		slot := b.bounds[c]
+		repeats := positive(b.bounds[c+1] - slot - 1)
+		order[slot] = P(p) // final, if c occurs once
+		starts[n], text[n] = P(p), c
+		n += repeats | afterRepeat
+		afterRepeat = repeats
+	}
+	text = text[:n]
+	for _, c := range text {
+		used[c] = 1
+	}
+	letters := 0
+	for c, isUsed := range used {
+		used[c], b.bounds[letters] = P(letters), b.bounds[c]
+		letters += int(isUsed)
+	}
+	for i, c := range text {
+		text[i] = used[c]
+	}
+
+	sorted := make([]P, n)
+	sais(text, letters, sorted, spare)
+	for _, i := range sorted {
+		order[b.bounds[text[i]]] = starts[i]
+		b.bounds[text[i]]++
+	}
 }
 
 // buckets knows where the suffixes that start with each letter go.
@@ -99,9 +131,6 @@ func newBuckets[C letter, P Position](text []C, alphabet int, spare []P) (bucket
 	}
 	return b, spare
 }
-
-func (b buckets[P]) fronts() []P { copy(b.next, b.bounds); return b.next }
-func (b buckets[P]) backs() []P  { copy(b.next, b.bounds[1:]); return b.next }
 
 // lmsSet holds one bit for each suffix, set if it is LMS.
 type lmsSet struct {
@@ -168,55 +197,6 @@ func placeLMS[C letter, P Position](text []C, lms lmsSet, b buckets[P], sa []P) 
 			p := order[i]
 			order[i] = 0
 			sa[back] = p
-		}
-	}
-}
-
-// flipIf returns ^p if flip is set, and p otherwise, without a branch.
-func flipIf[P Position](p P, flip bool) P {
-	var mask P
-	if flip {
-		mask = 1
-	}
-	return p ^ -mask
-}
-
-// induceL places the L-type suffixes, given the LMS ones. It flips each slot as
-// it passes, so that induceS takes up exactly the suffixes that it left.
-func induceL[C letter, P Position](text []C, fronts, sa []P) {
-	placeLast(text, fronts, sa)
-	for i := range sa {
-		p := sa[i]
-		sa[i] = ^p
-		if p > 0 {
-			p--
-			c := text[p]
-			slot := fronts[c]
-			fronts[c] = slot + 1
-			sa[slot] = flipIf(p, text[max(p-1, 0)] < c)
-		}
-	}
-}
-
-// placeLast places the suffix that the empty one, which has no slot, induces.
-func placeLast[C letter, P Position](text []C, fronts, sa []P) {
-	p := len(text) - 1
-	sa[fronts[text[p]]] = flipIf(P(p), text[p-1] < text[p])
-	fronts[text[p]]++
-}
-
-// induceS places the S-type suffixes, given the L-type ones, and leaves every
-// slot unflipped.
-func induceS[C letter, P Position](text []C, backs, sa []P) {
-	for i := len(sa) - 1; i >= 0; i-- {
-		p := sa[i]
-		sa[i] = p ^ p>>63
-		if p > 0 {
-			p--
-			c := text[p]
-			slot := backs[c] - 1
-			backs[c] = slot
-			sa[slot] = flipIf(p, text[max(p-1, 0)] > c)
 		}
 	}
 }

@@ -9,6 +9,7 @@ package suffixarray
 
 import (
 	"errors"
+	"math"
 	"slices"
 )
 
@@ -34,7 +35,11 @@ func Build[P Position, S Symbol](text []S) ([]P, error) {
 		return sa, nil
 	}
 	// SA-IS keeps a counter for each value up to the largest.
-	if top := uint64(slices.Max(text)); top < uint64(max(len(text), 1<<16)) {
+	top := uint64(^S(0))
+	if top > math.MaxUint8 {
+		top = uint64(slices.Max(text))
+	}
+	if top < uint64(max(len(text), 1<<16)) {
 		sais(text, int(top)+1, sa, nil)
 	} else {
 		ranks, alphabet := ranked(text)
