@@ -2,7 +2,6 @@ package tokens
 
 import (
 	"encoding/binary"
-	"math/bits"
 	"slices"
 	"sync"
 
@@ -13,14 +12,13 @@ import (
 type encoder struct {
 	// short holds words of up to 16 bytes and 7 tokens under their own bytes.
 	// A set fills one cache line, with the entry used last in front.
-	short *[1 << shortBits][2]shortEntry
+	short *shortCache
 	// long holds other words of up to 23 tokens under a 128-bit hash.
 	long *[1 << longBits]longEntry
 
 	*vocabulary
-	tail   [block + shortKey]byte
+	window window
 	normal []byte
-	parts  []part
 	spare  []uint16
 }
 
@@ -37,16 +35,25 @@ const (
 // The same bytes have other tokens as a word to normalise than as a plain
 // piece, so each use has its own encoders.
 var (
-	wordEncoders  = sync.Pool{New: newEncoder}
-	pieceEncoders = sync.Pool{New: newEncoder}
+	wordEncoders  = sync.Pool{New: func() any { return newEncoder().withWords() }}
+	pieceEncoders = sync.Pool{New: func() any { return newEncoder() }}
 )
 
-func newEncoder() any {
+func newEncoder() *encoder {
 	return &encoder{
-		short:      new([1 << shortBits][2]shortEntry),
+		short:      new(shortCache),
 		long:       new([1 << longBits]longEntry),
 		vocabulary: loadVocabulary(),
 	}
+}
+
+// withWords fills the cache with the words that are one token, commonest last.
+func (e *encoder) withWords() *encoder {
+	for _, word := range slices.Backward(e.words) {
+		set := &e.short[word.key.set()]
+		set[0], set[1] = word, set[0]
+	}
+	return e
 }
 
 func (e *encoder) release(pool *sync.Pool) {
@@ -59,6 +66,8 @@ func (e *encoder) release(pool *sync.Pool) {
 // A key is up to 16 bytes padded with zeros. The zero entry is right as it
 // stands: the empty word has no tokens.
 type key struct{ lo, hi uint64 }
+
+type shortCache [1 << shortBits][2]shortEntry
 
 type shortEntry struct {
 	key   key
@@ -74,22 +83,28 @@ type longEntry struct {
 	n      uint16
 }
 
-// keyMasks[n] keeps the first n bytes of a key.
-var keyMasks = func() (masks [shortKey + 1]key) {
-	for n := range masks {
+// keyMasks[n] keeps the first n bytes of a key. The last is for longer words,
+// and gives a key that no entry has: no word starts with a zero.
+var keyMasks = func() (masks [shortKey + 2]key) {
+	for n := range shortKey + 1 {
 		masks[n] = key{1<<(8*n) - 1, 1<<(8*max(n-8, 0)) - 1}
 	}
+	masks[shortKey+1].hi = 0xff << 56
 	return masks
 }()
 
-func keyOf(b *[shortKey]byte, n int) key {
-	mask := &keyMasks[n]
+func keyOf(b *[shortKey]byte, n uint) key {
+	mask := &keyMasks[min(n, shortKey+1)]
 	return key{binary.LittleEndian.Uint64(b[:]) & mask.lo, binary.LittleEndian.Uint64(b[8:]) & mask.hi}
 }
 
+func paddedKey(text []byte) key {
+	var padded [shortKey]byte
+	return keyOf(&padded, uint(copy(padded[:], text)))
+}
+
 func (k key) set() uint64 {
-	hi, lo := bits.Mul64(k.lo^0x9e3779b97f4a7c15, k.hi^0xd1b54a32d192ed03)
-	return (hi ^ lo) >> (64 - shortBits)
+	return (k.lo*0x9e3779b97f4a7c15 + k.hi*0xd1b54a32d192ed03) >> (64 - shortBits)
 }
 
 // appendTo copies the whole value, which is quicker than a part of it, so dst
@@ -108,9 +123,7 @@ func (e *encoder) appendCached(dst []uint16, text []byte, encode encodeFunc) []u
 	if n := len(text); n > shortKey || n > 0 && text[n-1] == 0 {
 		return e.appendLong(dst, text, encode)
 	}
-	var padded [shortKey]byte
-	n := copy(padded[:], text)
-	return e.appendShort(slices.Grow(dst, len(shortValue{})), keyOf(&padded, n), text, encode)
+	return e.appendShort(slices.Grow(dst, len(shortValue{})), paddedKey(text), text, encode)
 }
 
 func (e *encoder) appendShort(dst []uint16, k key, text []byte, encode encodeFunc) []uint16 {
@@ -122,11 +135,7 @@ func (e *encoder) appendShort(dst []uint16, k key, text []byte, encode encodeFun
 		return set[0].value.appendTo(dst)
 	}
 	start := len(dst)
-	if (k.lo|k.hi)&highs == 0 {
-		dst = encode(e, dst, text) // such words nearly always fit
-	} else {
-		dst = e.appendLong(dst, text, encode)
-	}
+	dst = encode(e, dst, text)
 	if fresh, v := dst[start:], (shortValue{}); len(fresh) < len(v) {
 		v[len(v)-1] = uint16(copy(v[:], fresh))
 		set[0], set[1] = shortEntry{k, v}, set[0]

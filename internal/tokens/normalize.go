@@ -3,6 +3,7 @@ package tokens
 import (
 	"iter"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"unicode"
 	"unicode/utf8"
@@ -27,19 +28,42 @@ type char struct {
 	class  class
 	blank  bool // separates words
 	accent bool // deleted, but belongs to the character before it
+
+	alone, spaced charTokens // of normal, without and with a space before it
+}
+
+// appendTo appends the character's normal form to dst.
+func (c *char) appendTo(dst []byte) []byte {
+	n := len(dst)
+	dst = slices.Grow(dst, len(c.normal))[:n+len(c.normal)]
+	*(*[8]byte)(dst[n:]), *(*[4]byte)(dst[n+8:]) = [8]byte(c.normal[:]), [4]byte(c.normal[8:])
+	return dst[:n+int(c.size)]
+}
+
+// charTokens are one character's tokens, and their number in the last place.
+type charTokens [14]uint16
+
+func (t *charTokens) appendTo(dst []uint16) []uint16 {
+	n := len(dst)
+	dst = slices.Grow(dst, len(t))[:n+len(t)]
+	// In parts that the compiler copies without a call.
+	*(*[8]uint16)(dst[n:]), *(*[4]uint16)(dst[n+8:]), dst[n+12] = [8]uint16(t[:]), [4]uint16(t[8:]), t[12]
+	return dst[:n+int(t[len(t)-1])]
+}
+
+func tokensOf(normal []byte) (t charTokens) {
+	t[len(t)-1] = uint16(len(loadVocabulary().encodePiece(t[:0], normal)))
+	return t
 }
 
 // A page describes 256 characters. Pages are built as texts need them.
 type page [256]char
 
-var pages [(unicode.MaxRune + 1) / len(page{})]atomic.Pointer[page]
+// pages stop after the third plane, past which there is next to no text.
+var pages [3 << 8]atomic.Pointer[page]
 
-func pageOf(r rune) *page {
-	if p := pages[r>>8].Load(); p != nil {
-		return p
-	}
-	return buildPage(r)
-}
+// firstPage holds ASCII, for loops that look it up directly.
+var firstPage = sync.OnceValue(func() *page { return buildPage(0) })
 
 func buildPage(r rune) *page {
 	p := new(page)
@@ -71,14 +95,25 @@ func describe(r rune) (c char) {
 			c.size += uint8(utf8.EncodeRune(c.normal[c.size:], part))
 		}
 	}
-	c.accent = c.size == 0
+	if c.accent = c.size == 0; !c.accent {
+		spaced := c.appendTo([]byte{' '})
+		c.alone, c.spaced = tokensOf(spaced[1:]), tokensOf(spaced)
+	}
 	return c
 }
 
 // firstChar describes the first character of text and returns its length.
 func firstChar(text []byte) (*char, int) {
 	r, n := utf8.DecodeRune(text)
-	return &pageOf(r)[uint8(r)], n
+	if int(r>>8) >= len(pages) {
+		c := describe(r)
+		return &c, n
+	}
+	p := pages[r>>8].Load()
+	if p == nil {
+		p = buildPage(r)
+	}
+	return &p[uint8(r)], n
 }
 
 // asciiPunctuation is 1 for each ASCII character that normalising deletes.
@@ -93,7 +128,7 @@ var asciiPunctuation = func() (table [256]uint8) {
 
 // normalize appends the normalised text to dst.
 func normalize(dst, text []byte) []byte {
-	ascii, gap := pageOf(0), true
+	ascii, gap := firstPage(), true
 	for i := 0; i < len(text); {
 		c, n := &ascii[text[i]], 1
 		if text[i] >= utf8.RuneSelf {
@@ -107,9 +142,7 @@ func normalize(dst, text []byte) []byte {
 		if gap {
 			dst, gap = append(dst, ' '), false
 		}
-		dst = slices.Grow(dst, len(c.normal))
-		*(*[len(c.normal)]byte)(dst[len(dst):cap(dst)]) = c.normal
-		dst = dst[:len(dst)+int(c.size)]
+		dst = c.appendTo(dst)
 	}
 	return dst
 }

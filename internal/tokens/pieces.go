@@ -39,7 +39,7 @@ func pieceLen(text []byte) int {
 			}
 		}
 	}
-	ascii := pageOf(0)
+	ascii := firstPage()
 	first, n := firstChar(text[end:])
 	last := end
 	for end += n; end < len(text); last, end = end, end+n {

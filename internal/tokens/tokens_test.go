@@ -112,7 +112,7 @@ func TestRandomTextsMatchTiktoken(t *testing.T) {
 }
 
 func TestEveryTokenEncodesToItself(t *testing.T) {
-	e := newEncoder().(*encoder)
+	e := newEncoder()
 	for id := range uint16(Vocabulary) {
 		token, _ := gpt2().Decode([]uint{uint(id)})
 		if got := e.encodePiece(nil, []byte(token)); !slices.Equal(got, []uint16{id}) {
@@ -121,11 +121,11 @@ func TestEveryTokenEncodesToItself(t *testing.T) {
 	}
 }
 
-func TestEveryCharacterNormalises(t *testing.T) {
-	for r := range rune(0x30000) {
-		text := "a" + string(r) + "b"
-		if got, want := string(normalize(nil, []byte(text))), plainNormalize(text); got != want {
-			t.Fatalf("%U: %q, want %q", r, got, want)
+func TestEveryCharacterMatchesTiktoken(t *testing.T) {
+	for r := rune(0); r <= unicode.MaxRune; r += 1 + r>>17*997 {
+		text := string(r) + "語" + string(r)
+		if got, want := Append(nil, text), tiktoken(t, plainNormalize(text)); !slices.Equal(got, want) {
+			t.Fatalf("%U: %v, want %v", r, got, want)
 		}
 	}
 }

@@ -1,0 +1,120 @@
+package tokens
+
+import (
+	"compress/gzip"
+	"encoding/json"
+	"math/rand/v2"
+	"os"
+	"runtime"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/refinedweb-go/refinedweb/internal/testkit"
+)
+
+var realTexts = []struct{ name, file string }{
+	{"english", "shards/c4.json.gz"},
+	{"crawl", "shards/dolma-cc.jsonl.gz"},
+	{"205-languages", "language/flores.jsonl.gz"},
+}
+
+func readTexts(tb testing.TB, name string) (texts []string) {
+	f, err := os.Open(testkit.Data(tb, name))
+	if err != nil {
+		tb.Fatal(err)
+	}
+	defer f.Close()
+	r, err := gzip.NewReader(f)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	for d := json.NewDecoder(r); d.More(); {
+		var record struct{ Text string }
+		if err := d.Decode(&record); err != nil {
+			tb.Fatal(err)
+		}
+		texts = append(texts, record.Text)
+	}
+	return texts
+}
+
+func TestRealTextsMatchTiktoken(t *testing.T) {
+	for _, set := range realTexts {
+		texts := readTexts(t, set.file)
+		for i := 0; i < len(texts); i += 10 {
+			checkText(t, texts[i])
+		}
+	}
+}
+
+// We start each pass with an empty cache and normalise; the rival is handed
+// text that is normalised already.
+func BenchmarkVersusTokens(b *testing.B) {
+	for _, set := range realTexts {
+		b.Run(set.name, func(b *testing.B) {
+			texts := readTexts(b, set.file)
+			normal := make([]string, len(texts))
+			for i, text := range texts {
+				normal[i] = plainNormalize(text)
+			}
+			dst := Append(nil, "load")
+			testkit.Versus(b, func() {
+				for _, text := range texts {
+					dst = Append(dst[:0], text)
+				}
+			}, func() {
+				for _, text := range normal {
+					_, _ = gpt2().Count(text)
+				}
+				runtime.GC() // with the next one, this empties the pool
+			})
+		})
+	}
+}
+
+func benchmarkTexts(b *testing.B, texts []string, f func(string)) {
+	size := len(strings.Join(texts, ""))
+	f("load")
+	spent := testkit.CPU(func() {
+		for b.Loop() {
+			for _, text := range texts {
+				f(text)
+			}
+		}
+	})
+	b.ReportMetric(float64(spent)/float64(size*b.N), "cpu-ns/B")
+}
+
+func BenchmarkWarm(b *testing.B) {
+	for _, set := range realTexts {
+		texts := readTexts(b, set.file)
+		var dst []uint16
+		var spans []Span
+		var words []uint64
+		for name, f := range map[string]func(string){
+			"Append":      func(text string) { dst = Append(dst[:0], text) },
+			"AppendSpans": func(text string) { dst, spans = AppendSpans(dst[:0], spans[:0], text) },
+			"Words":       func(text string) { words = Words(words[:0], text) },
+			"Count":       func(text string) { Count(text) },
+		} {
+			b.Run(name+"/"+set.name, func(b *testing.B) { benchmarkTexts(b, texts, f) })
+		}
+	}
+}
+
+func BenchmarkLongWord(b *testing.B) {
+	rng := rand.New(rand.NewPCG(1, 1))
+	for _, alphabet := range []string{"a", "=", "etaoinshr"} {
+		for _, n := range []int{10_000, 1_000_000} {
+			word := make([]byte, n)
+			for i := range word {
+				word[i] = alphabet[rng.IntN(len(alphabet))]
+			}
+			var dst []uint16
+			b.Run(alphabet+"/"+strconv.Itoa(n), func(b *testing.B) {
+				benchmarkTexts(b, []string{string(word)}, func(text string) { dst = Append(dst[:0], text) })
+			})
+		}
+	}
+}
