@@ -3,7 +3,6 @@ package refinedweb
 import (
 	"context"
 	"fmt"
-	"slices"
 	"sync"
 	"sync/atomic"
 )
@@ -109,10 +108,7 @@ func (r *Run) Damaged(file string, err error) {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	damage := Damage{file, err.Error()}
-	if !slices.Contains(r.report.Damaged, damage) { // each deduplicating stage reads a protected corpus
-		r.report.Damaged = append(r.report.Damaged, damage)
-	}
+	r.report.Damaged = append(r.report.Damaged, Damage{file, err.Error()})
 }
 
 // A DamageError is the failure of a run on a damaged input file.

@@ -12,6 +12,7 @@ import (
 type File struct {
 	*os.File
 	path string
+	done bool
 }
 
 // Create starts a file, making its folder if need be.
@@ -26,26 +27,34 @@ func Create(path string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &File{f, path}, nil
+	return &File{File: f, path: path}, nil
 }
 
 // Commit flushes the file to disk and gives it its name.
 // If that fails, the file is removed.
-func (f *File) Commit() error {
-	err := errors.Join(f.Sync(), f.Close())
-	if err == nil {
+func (f *File) Commit() error { return f.publish(f.Sync()) }
+
+// CommitScratch is Commit without the flush, for files that carry checksums and
+// can be made again after a power cut.
+func (f *File) CommitScratch() error { return f.publish(nil) }
+
+func (f *File) publish(err error) error {
+	if err = errors.Join(err, f.Close()); err == nil {
 		err = os.Rename(f.Name(), f.path)
 	}
 	if err != nil {
 		f.Abort()
 	}
+	f.done = true
 	return err
 }
 
 // Abort removes the file. After Commit it does nothing, so it can be deferred.
 func (f *File) Abort() {
-	_ = f.Close()
-	_ = os.Remove(f.Name())
+	if !f.done {
+		_ = f.Close()
+		_ = os.Remove(f.Name())
+	}
 }
 
 // Write writes a whole file.
