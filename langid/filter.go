@@ -1,0 +1,141 @@
+package langid
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/refinedweb-go/refinedweb"
+	"github.com/refinedweb-go/refinedweb/internal/fasttext"
+	"github.com/refinedweb-go/refinedweb/internal/fingerprint"
+)
+
+// Any, among [Config.Languages], accepts every language. The threshold still holds.
+const Any = "any"
+
+const (
+	stageName = "language"
+
+	reasonEmpty    = "empty"
+	reasonLanguage = "other_language"
+	reasonScore    = "language_score"
+)
+
+// Config says which languages to keep.
+type Config struct {
+	Languages []string `toml:"languages" json:"languages" comment:"Labels of the languages to keep, such as en and de, or any."`
+	Threshold float64  `toml:"threshold" json:"threshold" comment:"Drop a document whose likeliest language scores less than this."`
+	Model     string   `toml:"model" json:"model" comment:"A fastText model, .bin or .ftz. Empty means the embedded one."`
+	Limits
+}
+
+// Default keeps English at a score of 0.65 or more, by the embedded model.
+func Default() Config {
+	return Config{Languages: []string{"en"}, Threshold: 0.65, Limits: DefaultLimits()}
+}
+
+// Validate checks all that needs no model. [Config.Load] also checks the labels.
+func (c Config) Validate() error {
+	if len(c.Languages) == 0 {
+		return errors.New(`languages is empty; give labels such as "en", or "any"`)
+	}
+	return errors.Join(validateThreshold(c.Threshold), c.validate())
+}
+
+func validateThreshold(threshold float64) error {
+	if threshold >= 0 && threshold <= 1 {
+		return nil
+	}
+	return fmt.Errorf("threshold is %v; it must be from 0 to 1", threshold)
+}
+
+// Load reads the model and returns the filter. It refuses a language that the
+// model lacks, naming the nearest labels.
+func (c Config) Load() (*Filter, error) {
+	if err := c.Validate(); err != nil {
+		return nil, err
+	}
+	f := &Filter{languages: slices.Compact(slices.Sorted(slices.Values(c.Languages))), threshold: c.Threshold}
+	var err error
+	if c.Model == "" {
+		f.model = Embedded()
+	} else if f.model, err = c.Limits.Load(c.Model); err != nil {
+		return nil, err
+	}
+	named := slices.DeleteFunc(slices.Clone(f.languages), func(label string) bool { return label == Any })
+	if err := f.model.require("languages", named); err != nil {
+		return nil, err
+	}
+	return f, nil
+}
+
+// Stage loads the model and returns [Filter.Stage], or a stage that fails the
+// run before it reads anything.
+func (c Config) Stage() refinedweb.Stage {
+	f, err := c.Load()
+	if err != nil {
+		return refinedweb.Invalid(stageName, err)
+	}
+	return f.Stage()
+}
+
+// Filter is a [Config] with its model loaded. It is safe for concurrent use.
+type Filter struct {
+	model     *Model
+	languages []string
+	threshold float64
+}
+
+// Verdict is a text's likeliest language, and the reason to drop the text:
+// "other_language", "language_score", "empty", or "" to keep it.
+type Verdict struct {
+	Prediction
+	Reason string `json:"reason,omitempty"`
+}
+
+// Model returns the model in use.
+func (f *Filter) Model() *Model { return f.model }
+
+// Check judges a text.
+func (f *Filter) Check(text string) Verdict {
+	top := f.model.Predict(text, 1)
+	if len(top) == 0 || strings.TrimLeftFunc(text, fasttext.IsSpace) == "" {
+		return Verdict{Reason: reasonEmpty}
+	}
+	v := Verdict{Prediction: top[0]}
+	switch {
+	case !slices.Contains(f.languages, v.Label) && !slices.Contains(f.languages, Any):
+		v.Reason = reasonLanguage
+	case v.Score < f.threshold:
+		v.Reason = reasonScore
+	}
+	return v
+}
+
+// Stage returns the stage "language". It sets the fields language and
+// language_score, on the documents that it drops too, and counts each language
+// as "language:" and its label.
+func (f *Filter) Stage() refinedweb.Stage {
+	settings := fingerprint.Of(struct {
+		Languages []string `json:"languages"`
+		Threshold float64  `json:"threshold"`
+		Model     string   `json:"model"`
+	}{f.languages, f.threshold, f.model.sha256})
+	return refinedweb.Step(stageName, settings, func(doc *refinedweb.Document, notes *refinedweb.Notes) error {
+		v := f.Check(doc.Text)
+		if v.Reason == reasonEmpty {
+			return refinedweb.Drop(v.Reason)
+		}
+		doc.Fields.SetText("language", v.Label)
+		doc.Fields.SetFloat("language_score", v.Score)
+		notes.Count("language:"+v.Label, 1)
+		if v.Reason != reasonLanguage { // the histogram shows what moving the threshold would do
+			notes.Measure(refinedweb.Measure{Rule: reasonScore, Value: v.Score, Limit: f.threshold, Min: true})
+		}
+		if v.Reason != "" {
+			return refinedweb.Drop(v.Reason)
+		}
+		return nil
+	})
+}
