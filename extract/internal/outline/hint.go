@@ -1,0 +1,188 @@
+package outline
+
+import (
+	"bytes"
+	"strings"
+
+	"github.com/refinedweb-go/refinedweb/extract/internal/lex"
+)
+
+// A Hint is a set of guesses at what an element is for, from its tag and from
+// the words in its class, id, role and itemprop.
+type Hint uint32
+
+// The hints.
+const (
+	Navigation Hint = 1 << iota
+	Footer
+	Header
+	Aside
+	Widget
+	Related
+	Comments
+	Sharing
+	Advert
+	Signup
+	Overlay
+	Byline
+	Caption
+	Control
+	Legal
+	Hidden
+	Spoken // for screen readers only
+	Teaser
+	Review
+	Post
+	Answer
+	Content
+	Main
+	Article
+	Story // named outright as the body of an article
+
+	// NumHints is how many hints there are.
+	NumHints = iota
+)
+
+// Two halves of a name such as "entry-content", which together make a Story.
+const (
+	subject Hint = 1 << (NumHints + iota)
+	substance
+	modifier // "has-sidebar" and "tag-cookies" do not name a sidebar or a notice
+)
+
+var vocabulary = []struct {
+	hint  Hint
+	words string
+}{
+	{Navigation, "nav navbar navigation menu menus submenu megamenu subnav breadcrumb breadcrumbs crumbs pagination pager paging toc toolbar dropdown skip prev previous next"},
+	{Footer, "footer foot contentinfo colophon"},
+	{Header, "header masthead topbar banner"},
+	{Aside, "sidebar aside complementary rail side sidebox secondary"},
+	{Widget, "widget widgets"},
+	{Related, "related relatedposts recommended recommendations recommend popular trending latest recent similar more also readmore recirc upsell upsells"},
+	{Comments, "comment comments commentlist respond disqus"},
+	{Sharing, "share shares sharing social follow like likes sociable addthis sharedaddy print"},
+	{Advert, "ad ads advert adverts advertisement advertising sponsor sponsored promo promotion adsense"},
+	{Signup, "newsletter subscribe subscription signup login signin register cta optin paywall donate contact"},
+	{Overlay, "modal popup dialog overlay cookie cookies consent gdpr drawer tooltip popover lightbox alert notification offcanvas"},
+	{Byline, "byline author authors bio meta metadata date time timestamp published posted tags categories profile user signature stats"},
+	{Caption, "caption credit credits figcaption gallery photo slideshow"},
+	{Control, "button btn form search filter filters facet facets sort cart actions controls select"},
+	{Legal, "copyright disclaimer disclosure legal privacy notice"},
+	{Teaser, "teaser card cards excerpt thumb thumbnail carousel slider slide swiper tile"},
+	{Review, "review reviews testimonial testimonials rating"},
+	{Post, "message reply thread topic postbody forum"},
+	{Answer, "faq faqs accordion answer question description specs specifications features"},
+	{Content, "prose markdown richtext rte wysiwyg rich editor"},
+	{Main, "main maincontent primary"},
+	{Story, "articlebody articletext articlecontent storybody storycontent storytext postcontent entrycontent bodytext"},
+	{subject, "article entry post story blog news"},
+	{substance, "body content text"},
+	{modifier, "has with no without tag category is not"},
+}
+
+var wordHints = func() map[uint64]Hint {
+	hints := make(map[uint64]Hint, 256)
+	for _, group := range vocabulary {
+		for word := range strings.FieldsSeq(group.words) {
+			var key uint64
+			for _, c := range []byte(word) {
+				key = extendWord(key, c)
+			}
+			hints[key] |= group.hint
+		}
+	}
+	return hints
+}()
+
+func extendWord(key uint64, letter byte) uint64 { return key*33 + uint64(letter&31) }
+
+var tagHints = [256]Hint{
+	lex.Nav: Navigation, lex.Menu: Navigation, lex.Footer: Footer, lex.Header: Header, lex.Aside: Aside,
+	lex.Dialog: Overlay, lex.Noscript: Overlay, lex.Time: Byline, lex.Address: Byline, lex.Figcaption: Caption,
+	lex.Form: Control, lex.Label: Control, lex.Fieldset: Control, lex.Details: Answer,
+	lex.Main: Main, lex.Article: Article,
+}
+
+// describe fills in e's Attributes and Hints.
+func (e *Element) describe(attrs []byte) {
+	e.Hints = tagHints[e.Tag]
+	for len(attrs) > 0 {
+		var name, value []byte
+		name, value, attrs = lex.Attribute(attrs)
+		switch {
+		case named(name, "class"):
+			e.Class = value
+		case named(name, "id"):
+			e.ID = value
+		case named(name, "role"):
+			e.Role = value
+		case named(name, "itemprop"):
+			e.ItemProp = value
+		case named(name, "hidden"), named(name, "style") && hides(value),
+			named(name, "aria-hidden") && string(value) == "true" && e.Tag.Is(lex.Block):
+			e.Hints |= Hidden
+		}
+	}
+	if e.Tag.Is(lex.Heading) {
+		e.ID = nil // made from the heading's own words
+	}
+	e.Hints |= nameHints(e.Class) | nameHints(e.ID) | nameHints(e.Role) | nameHints(e.ItemProp)
+}
+
+func named(name []byte, want string) bool {
+	return len(name) == len(want) && (string(name) == want || name[0] < 'a' && bytes.EqualFold(name, []byte(want)))
+}
+
+func hides(style []byte) bool {
+	_, value, _ := bytes.Cut(style, []byte("display:"))
+	return bytes.HasPrefix(bytes.TrimLeft(value, " "), []byte("none"))
+}
+
+// hasTarget reports whether an <a> is a link and not only an anchor.
+func hasTarget(attrs []byte) bool {
+	for len(attrs) > 0 {
+		var name []byte
+		if name, _, attrs = lex.Attribute(attrs); named(name, "href") {
+			return true
+		}
+	}
+	return false
+}
+
+// nameHints reads a list of names such as "postBody share-bar".
+func nameHints(names []byte) (hints Hint) {
+	for i := 0; i < len(names); i++ {
+		start := i
+		var name Hint
+		for i < len(names) && names[i] > ' ' {
+			if c := names[i]; c|0x20-'a' >= 26 {
+				if c == ':' || c == '[' {
+					name |= modifier // a style that applies under some condition
+				}
+				i++
+				continue
+			}
+			// A word is capitals, then small letters.
+			var key uint64
+			for ; i < len(names) && names[i]-'A' < 26; i++ {
+				key = extendWord(key, names[i])
+			}
+			for ; i < len(names) && names[i]-'a' < 26; i++ {
+				key = extendWord(key, names[i])
+			}
+			if name&modifier == 0 {
+				name |= wordHints[key]
+			}
+		}
+		switch string(names[start:i]) {
+		case "sr-only", "screen-reader-text", "visually-hidden", "visuallyhidden":
+			name = Spoken
+		}
+		if name&^modifier == subject|substance {
+			name = Story
+		}
+		hints |= name
+	}
+	return hints & (1<<NumHints - 1)
+}
