@@ -1,0 +1,67 @@
+package minhash
+
+import (
+	"math"
+	"math/rand/v2"
+	"strconv"
+	"testing"
+
+	"github.com/refinedweb-go/refinedweb/internal/testkit"
+)
+
+func randomShingles(rng *rand.Rand, n int) []uint64 {
+	shingles := make([]uint64, n)
+	for i := range shingles {
+		shingles[i] = rng.Uint64()
+	}
+	return shingles
+}
+
+// scalarSignature is the classic way at its cheapest: one multiply-add hash
+// for each register and shingle, with no modulus.
+func scalarSignature(signature []uint32, a, b, shingles []uint64) {
+	for i := range signature {
+		least, a, b := uint64(math.MaxUint64), a[i], b[i]
+		for _, shingle := range shingles {
+			least = min(least, a*shingle+b)
+		}
+		signature[i] = uint32(least >> 32)
+	}
+}
+
+func BenchmarkVersusSignature(b *testing.B) {
+	const hashes, shingles, documents = 9000, 700, 20
+	rng := rand.New(rand.NewPCG(1, 1))
+	factors, offsets := randomShingles(rng, hashes), randomShingles(rng, hashes)
+	var sets [documents][]uint64
+	for i := range sets {
+		sets[i] = randomShingles(rng, shingles)
+	}
+	s, signature := new(signer), make([]uint32, hashes)
+	s.reset(hashes)
+	testkit.Versus(b, func() {
+		for _, set := range sets {
+			s.reset(hashes)
+			s.add(s.dropRepeats(set))
+		}
+	}, func() {
+		for _, set := range sets {
+			scalarSignature(signature, factors, offsets, set)
+		}
+	})
+}
+
+func BenchmarkSketch(b *testing.B) {
+	for _, n := range []int{1, 40, 130, 150, 300, 700, 1300, 2500, 5000, 100_000} {
+		b.Run(strconv.Itoa(n), func(b *testing.B) {
+			set, s := randomShingles(rand.New(rand.NewPCG(1, 1)), n), new(sketch)
+			spent := testkit.CPU(func() {
+				for b.Loop() {
+					s.reset(9000)
+					s.add(set)
+				}
+			})
+			b.ReportMetric(float64(spent)/1e3/float64(b.N), "cpu-µs")
+		})
+	}
+}
