@@ -98,8 +98,11 @@ func (n *Notes) Measure(measures ...Measure) {
 		if m.Limit > 0 {
 			bin = 10 * (m.Value / m.Limit) // exactly 10 at the limit
 		}
-		if !m.Min {
-			bin = math.Ceil(bin) - 1
+		if !m.Min { // a ceiling's bins include their upper end
+			bin = math.Ceil(bin)
+			if m.Limit > 0 {
+				bin--
+			}
 		}
 		h.Bins[int(min(max(bin, 0), float64(len(h.Bins)-1)))]++
 	}

@@ -3,10 +3,10 @@ package refinedweb
 import (
 	"cmp"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 	"text/tabwriter"
+
+	"github.com/refinedweb-go/refinedweb/internal/display"
 )
 
 // A Report accounts for every document of a run.
@@ -85,15 +85,15 @@ func (r *Report) String() string {
 	for _, s := range r.Stages {
 		width = max(width, len(s.Name))
 	}
-	fmt.Fprintf(table, "%-*s\tdocs in\tdocs out\tdropped\tMB out\t  main reasons\n", width, "stage")
+	fmt.Fprintf(table, "%-*s\tdocs in\tdocs out\tdropped\tsize out\t  main reasons\n", width, "stage")
 	for _, s := range r.Stages {
 		var reasons []string
-		for _, reason := range commonest(s.Rejected, 3) {
-			reasons = append(reasons, fmt.Sprintf("  %s %d", reason, s.Rejected[reason]))
+		for _, reason := range display.Commonest(s.Rejected, 3) {
+			reasons = append(reasons, fmt.Sprintf(" %s %s", reason, display.Count(s.Rejected[reason])))
 		}
 		dropped := 100 * float64(s.rejected()) / float64(max(s.DocsIn, 1))
-		fmt.Fprintf(table, "%-*s\t%d\t%d\t%.1f%%\t%.3f\t%s\n",
-			width, s.Name, s.DocsIn, s.DocsOut, dropped, float64(s.BytesOut)/1e6, strings.Join(reasons, ""))
+		fmt.Fprintf(table, "%-*s\t%s\t%s\t%.1f%%\t%s\t %s\n",
+			width, s.Name, display.Count(s.DocsIn), display.Count(s.DocsOut), dropped, display.Bytes(s.BytesOut), strings.Join(reasons, ","))
 	}
 	_ = table.Flush() // a Builder cannot fail
 	return out.String()
@@ -138,27 +138,18 @@ func (r *Report) countDomain(url string) {
 		return
 	}
 	r.Domains[strings.Clone(strings.ToLower(host))]++ // a clone, so as not to pin the record
-	if len(r.Domains) >= 2*maxDomains {
-		r.trimDomains(maxDomains)
-	}
+	r.trimDomains(maxDomains)
 }
 
+// trimDomains forgets the rarer hosts, once there are twice as many as to keep.
 func (r *Report) trimDomains(keep int) {
-	if len(r.Domains) > 2*keep-1 {
+	if len(r.Domains) >= 2*keep {
 		kept := make(map[string]int64, keep)
-		for _, host := range commonest(r.Domains, keep) {
+		for _, host := range display.Commonest(r.Domains, keep) {
 			kept[host] = r.Domains[host]
 		}
 		r.Domains = kept
 	}
-}
-
-// commonest returns up to n keys, by falling count.
-func commonest(counts map[string]int64, n int) []string {
-	keys := slices.SortedFunc(maps.Keys(counts), func(a, b string) int {
-		return cmp.Or(cmp.Compare(counts[b], counts[a]), strings.Compare(a, b))
-	})
-	return keys[:min(n, len(keys))]
 }
 
 func addCounts(to, from map[string]int64) map[string]int64 {
