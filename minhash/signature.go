@@ -52,8 +52,8 @@ func (c Config) bandKeys(text string) []uint64 {
 }
 
 // bytesOf gives the memory of s, without a copy.
-func bytesOf[T uint16 | uint32 | uint64](s []T) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), len(s)*int(unsafe.Sizeof(s[0])))
+func bytesOf(s Signature) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), 4*len(s))
 }
 
 // A signer is one goroutine's scratch space.
@@ -86,10 +86,10 @@ func (s *signer) sign(c Config, text string) Signature {
 		// Rows of emoji or symbols have too few shingles to be told apart by them.
 	case c.Unit == Words:
 		s.words = tokens.Words(s.words[:0], text)
-		shingled = s.addShingles(bytesOf(s.words), 8, c)
+		shingled = addShingles(s, s.words, c)
 	default:
 		s.tokens = tokens.Append(s.tokens[:0], text)
-		shingled = s.addShingles(bytesOf(s.tokens), 2, c)
+		shingled = addShingles(s, s.tokens, c)
 	}
 	if !shingled {
 		s.add(append(s.shingles[:0], xxh3.HashStringSeed(text, ^c.Seed)))
@@ -97,21 +97,33 @@ func (s *signer) sign(c Config, text string) Signature {
 	return s.registers[:s.size]
 }
 
-// addShingles sketches the shingles of units, which have unitSize bytes each,
-// and reports whether there are any.
-func (s *signer) addShingles(units []byte, unitSize int, c Config) bool {
-	width := c.Shingle * unitSize
-	count := len(units)/unitSize - c.Shingle + 1
+// addShingles sketches the shingles of units, and reports whether there are any.
+func addShingles[T uint16 | uint64](s *signer, units []T, c Config) bool {
+	count := len(units) - c.Shingle + 1
 	for done := 0; done < count; done += batchShingles {
 		n := min(count-done, batchShingles)
 		s.shingles = slices.Grow(s.shingles[:0], n)[:n]
-		for i := range s.shingles {
-			at := (done + i) * unitSize
-			s.shingles[i] = xxh3.HashSeed(units[at:at+width], c.Seed)
-		}
+		hashShingles(s.shingles, units[done:][:n+c.Shingle-1], c.Seed)
 		s.add(s.dropRepeats(s.shingles))
 	}
 	return count > 0
+}
+
+// hashShingles fills hashes from as many overlapping windows of units, by a
+// rolling polynomial, which on so few bytes is much quicker than XXH3.
+func hashShingles[T uint16 | uint64](hashes []uint64, units []T, seed uint64) {
+	const base = 0xd1342543de82ef95
+	sum, power, salt := uint64(0), uint64(1), mix(seed+golden)
+	width := len(units) - len(hashes) + 1
+	for _, unit := range units[:width-1] {
+		sum, power = sum*base+uint64(unit), power*base
+	}
+	entering, leaving := units[width-1:][:len(hashes)], units[:len(hashes)]
+	for i := range hashes {
+		sum = sum*base + uint64(entering[i])
+		hashes[i] = mix(sum ^ salt)
+		sum -= power * uint64(leaving[i])
+	}
 }
 
 // dropRepeats removes most repeats in place. They only cost time, but a text

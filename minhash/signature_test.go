@@ -26,15 +26,15 @@ func sketchOf(size int, batches ...[]uint64) Signature {
 func plainSketch(size int, shingles []uint64) Signature {
 	registers := slices.Repeat(Signature{math.MaxUint32}, size)
 	for i := range registers {
-		f := uint32(factor(rounds + i))
+		f := factor(rounds + i)
 		for _, shingle := range shingles {
 			registers[i] = min(registers[i], swept|uint32(shingle>>(i%2*32))*f>>1)
 		}
 	}
 	for round := range rounds {
 		for _, shingle := range shingles {
-			at, _ := bits.Mul64(shingle*factor(round), uint64(size))
-			registers[at] = min(registers[at], uint32(round)<<roundShift|uint32(shingle)>>(32-roundShift))
+			at, _ := bits.Mul32(uint32(shingle)*factor(round), uint32(size))
+			registers[at] = min(registers[at], uint32(round)<<roundShift|uint32(shingle>>(64-roundShift)))
 		}
 	}
 	return registers
@@ -56,14 +56,15 @@ func TestSketchMatchesItsDefinition(t *testing.T) {
 	}
 }
 
-func TestPortableSweepGivesTheSameBits(t *testing.T) {
+func TestPortableCodeGivesTheSameBits(t *testing.T) {
 	rng := rand.New(rand.NewPCG(2, 2))
 	for range 50 {
 		var a, b sketch
 		size, set := 1+rng.IntN(300), randomShingles(rng, 1+rng.IntN(100))
 		a.reset(size)
 		b.reset(size)
-		a.registers[0], b.registers[0] = 5, 5
+		throw(a.registers, set, factor(1), 1<<roundShift)
+		throwPortable(b.registers, set, factor(1), 1<<roundShift)
 		sweep(a.registers, a.factors, set)
 		sweepPortable(b.registers, b.factors, set)
 		if !slices.Equal(a.registers, b.registers) {

@@ -20,7 +20,6 @@ package minhash
 
 import (
 	"math"
-	"math/bits"
 	"slices"
 )
 
@@ -43,13 +42,17 @@ type sketch struct {
 	open, openValues, openFactors []uint32
 }
 
-// factor returns the i-th of a fixed series of random odd numbers (SplitMix64).
-func factor(i int) uint64 {
-	z := uint64(i+1) * 0x9e3779b97f4a7c15
+// mix scrambles 64 bits one-to-one, as SplitMix64 does.
+func mix(z uint64) uint64 {
 	z = (z ^ z>>30) * 0xbf58476d1ce4e5b9
 	z = (z ^ z>>27) * 0x94d049bb133111eb
-	return z ^ z>>31 | 1
+	return z ^ z>>31
 }
+
+const golden = 0x9e3779b97f4a7c15
+
+// factor returns the i-th of a fixed series of random odd numbers.
+func factor(i int) uint32 { return uint32(mix(uint64(i+1)*golden)) | 1 }
 
 func wholeLanes(n int) int { return (n + lanes - 1) / lanes * lanes }
 
@@ -58,7 +61,7 @@ func (s *sketch) reset(size int) {
 	if n := wholeLanes(size); size != s.size {
 		*s = sketch{size, make([]uint32, n), make([]uint32, n), make([]uint32, n), make([]uint32, n), make([]uint32, n)}
 		for i := range s.factors {
-			s.factors[i] = uint32(factor(rounds + i))
+			s.factors[i] = factor(rounds + i)
 		}
 	}
 	s.registers[0] = math.MaxUint32
@@ -85,11 +88,14 @@ func (s *sketch) add(shingles []uint64) {
 	}
 }
 
-// throw throws one round of darts.
-func throw(registers []uint32, shingles []uint64, factor uint64, round uint32) {
+// throwPortable throws one round of darts. The low half of a shingle aims, and
+// the high half breaks ties within the round.
+//
+//go:noinline
+func throwPortable(registers []uint32, shingles []uint64, factor, round uint32) {
 	for _, shingle := range shingles {
-		at, _ := bits.Mul64(shingle*factor, uint64(len(registers)))
-		registers[at] = min(registers[at], round|uint32(shingle)>>(32-roundShift))
+		at := uint64(uint32(shingle)*factor) * uint64(len(registers)) >> 32
+		registers[at] = min(registers[at], round|uint32(shingle>>(64-roundShift)))
 	}
 }
 

@@ -4,50 +4,58 @@ package tokens
 type part struct {
 	// rank is what it would merge into with the next, above its own offset, so
 	// that the least is the first of the best.
-	rank     uint32
-	token    uint16
-	previous uint16 // offset
+	rank           uint32
+	token          uint16
+	previous, next uint8 // distances to its neighbours
 }
+
+const never = none << 16
 
 // merge appends the tokens of a short text, in quadratic time.
 func (v *vocabulary) merge(dst []uint16, text []byte) []uint16 {
-	const never = none << 16
-	var room [mergeStep]part
+	var room [mergeStep + 4]part
 	parts := room[:]
-	if len(text) > len(room) {
-		parts = make([]part, len(text))
+	if len(text)+4 > len(room) {
+		parts = make([]part, len(text)+4)
 	}
-	parts = parts[:len(text)]
-	for i := range parts {
-		parts[i] = part{never, v.ofByte[text[i]], uint16(i - 1)}
-		if i+1 < len(text) {
-			parts[i].rank = uint32(v.ofBytes[pairAt(text, i+1)])<<16 | uint32(i)
-		}
+	last := len(text) - 1
+	for i, c := range text[:last] {
+		parts[i] = part{uint32(v.ofBytes[pairAt(text, i+1)])<<16 | uint32(i), v.ofByte[c], 1, 1}
 	}
-	for {
-		best := uint32(never)
-		for i := range parts {
-			best = min(best, parts[i].rank)
-		}
-		if best == never {
-			break
-		}
+	// The padding merges with nothing, which spares the loop a test for the end.
+	parts[last] = part{never, v.ofByte[text[last]], 1, 1}
+	*(*[4]part)(parts[last+1:]) = [4]part{{rank: never, token: none}, {rank: never}, {rank: never}, {rank: never}}
+	parts = parts[:len(text)+4]
+
+	for best := leastRank(parts); best < never; best = leastRank(parts) {
 		at, token := best&0xffff, uint16(best>>16)
 		p := &parts[at]
-		parts[at+uint32(v.size[p.token])].rank = never
-		p.token, p.rank = token, never
-		if next := at + uint32(v.size[token]); int(next) < len(parts) {
-			parts[next].previous = uint16(at)
-			p.rank = v.merged(token, parts[next].token)<<16 | at
-		}
+		absorbed := &parts[at+uint32(p.next)]
+		p.token, p.next, absorbed.rank = token, p.next+absorbed.next, never
+		right := &parts[at+uint32(p.next)]
+		right.previous = p.next
+		p.rank = v.merged(token, right.token)<<16 | at
 		if at > 0 {
-			parts[p.previous].rank = v.merged(parts[p.previous].token, token)<<16 | uint32(p.previous)
+			at -= uint32(p.previous)
+			parts[at].rank = v.merged(parts[at].token, token)<<16 | at
 		}
 	}
-	for i := 0; i < len(parts); i += int(v.size[parts[i].token]) {
+	for i := 0; i < len(text); i += int(parts[i].next) {
 		dst = append(dst, parts[i].token)
 	}
 	return dst
+}
+
+// leastRank ignores up to four parts of padding. Inlined, its minimum would be
+// compiled to branches that cannot be predicted.
+//
+//go:noinline
+func leastRank(parts []part) uint32 {
+	least := uint32(never)
+	for ; len(parts) > 4; parts = parts[4:] {
+		least = min(least, min(parts[0].rank, parts[1].rank), min(parts[2].rank, parts[3].rank))
+	}
+	return least
 }
 
 // encodePiece appends the tokens of one piece. It first cuts wherever no

@@ -103,8 +103,10 @@ func paddedKey(text []byte) key {
 	return keyOf(&padded, uint(copy(padded[:], text)))
 }
 
+const mixLo, mixHi = 0x5851f42d4c957f2d, 0x2545f4914f6cdd1d
+
 func (k key) set() uint64 {
-	return (k.lo*0x9e3779b97f4a7c15 + k.hi*0xd1b54a32d192ed03) >> (64 - shortBits)
+	return (k.lo*mixLo + k.hi*mixHi) >> (64 - shortBits)
 }
 
 // appendTo copies the whole value, which is quicker than a part of it, so dst

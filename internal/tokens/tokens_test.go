@@ -130,6 +130,23 @@ func TestEveryCharacterMatchesTiktoken(t *testing.T) {
 	}
 }
 
+func TestPortableScanGivesTheSameWindow(t *testing.T) {
+	rng, cache := rand.New(rand.NewPCG(3, 3)), new(shortCache)
+	texts := []string{strings.Repeat("a ", windowWords), strings.Repeat(" @AZ[`az{\xc1\xda!", 99)}
+	for range 500 {
+		texts = append(texts, randomText(rng))
+	}
+	for _, text := range texts {
+		var a, b window
+		size := copy(b.lower[:windowBytes-1], text)
+		n := a.load(b.lower[:size], cache)
+		if b.scanPortable(size, cache) != n || a.lower != b.lower || a.keys != b.keys || a.sets != b.sets ||
+			!slices.Equal(a.edges[:2*n], b.edges[:2*n]) {
+			t.Fatalf("the windows differ for %q", text)
+		}
+	}
+}
+
 func TestLongWords(t *testing.T) {
 	for _, unit := range []string{"a", "=", "0", "ab", "한", "я", "the", "\u0301"} {
 		checkText(t, strings.Repeat(unit, 5001))

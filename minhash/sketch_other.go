@@ -2,6 +2,10 @@
 
 package minhash
 
+func throw(registers []uint32, shingles []uint64, factor, round uint32) {
+	throwPortable(registers, shingles, factor, round)
+}
+
 func sweep(registers, factors []uint32, shingles []uint64) {
 	sweepPortable(registers, factors, shingles)
 }
