@@ -52,7 +52,7 @@ func sais[C letter, P Position](text []C, alphabet int, sa, spare []P) {
 	induceL(text, b, sa)
 	induceS(text, b, sa)
 	for i, p := range sa {
-		sa[i] = p ^ p>>63
+		sa[i] = max(p, ^p)
 	}
 }
 

@@ -2,7 +2,7 @@
 // them removes the passages that a corpus repeats word for word.
 //
 // [Build] and [LCP] are the index on its own. [Config] is RefinedWeb's
-// exact-substring deduplication: [Config.Spans] and [Config.Dedup] work on
+// exact-substring deduplication: [Config.Dedup] works on
 // strings in memory, and [Config.Stage] on a corpus of any size, within a fixed
 // amount of memory.
 package suffixarray

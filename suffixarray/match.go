@@ -1,0 +1,172 @@
+package suffixarray
+
+// Match finds the equal windows among a partition's candidates. Those with one
+// minimizer must meet, in input order; which others they meet does not matter.
+// So it splits the partition by further bits of the minimizer, until each part
+// fits in a batch or has only one minimizer.
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/refinedweb-go/refinedweb/internal/phase"
+	"github.com/refinedweb-go/refinedweb/internal/spill"
+)
+
+type matcher struct {
+	stage
+	task  *phase.Task
+	marks markWriter
+
+	batch   index
+	members []member
+	tokens  []uint16
+}
+
+// A member is a candidate in the batch.
+type member struct {
+	place          place
+	start, windows int
+}
+
+// A supply calls use on each of some candidates.
+type supply func(use func(candidate)) error
+
+func (s stage) match(t *phase.Task) error {
+	marks, err := createMarks(t, matchFiles)
+	if err != nil {
+		return err
+	}
+	defer marks.Abort()
+	m := matcher{stage: s, task: t, marks: marks}
+	err = m.split(0, func(use func(candidate)) error {
+		return gather(t, candidateFiles, fetchTasks(t.Layout), t.Index, t.Index+1, func(_ int, in *spill.Stream) {
+			readCandidates(in, s.MinTokens, use)
+		})
+	})
+	if err != nil {
+		return err
+	}
+	m.flush()
+	return marks.Commit()
+}
+
+// A part is the candidates that agree in one more byte of the minimizer.
+type part struct {
+	tokens    int
+	minimizer uint32
+	mixed     bool // there are other minimizers too
+}
+
+// split spills candidates by the byte of the minimizer at the given depth, and
+// deals with each part.
+func (m *matcher) split(depth int, candidates supply) error {
+	var parts [256]part
+	path := filepath.Join(m.task.Dir, "split-"+strconv.Itoa(depth))
+	out, err := spill.Create(path, len(parts), sorterBytes(m.task)/2)
+	if err != nil {
+		return err
+	}
+	defer out.Abort()
+	err = candidates(func(c candidate) {
+		section := uint8(c.minimizer() >> (8 * depth))
+		p := &parts[section]
+		p.mixed = p.mixed || p.tokens > 0 && p.minimizer != c.minimizer()
+		p.tokens, p.minimizer = p.tokens+len(c.tokens())/2, c.minimizer()
+		out.Append(int(section), c)
+	})
+	defer os.Remove(path)
+	if err := cmp.Or(err, out.Commit()); err != nil {
+		return err
+	}
+	file, err := spill.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+
+	for section, p := range parts {
+		candidates := func(use func(candidate)) error {
+			in := file.Section(section)
+			readCandidates(in, m.MinTokens, use)
+			return cmp.Or(in.Err(), m.task.Err())
+		}
+		switch {
+		case p.tokens == 0:
+		case p.tokens <= m.batchTokens:
+			if len(m.batch.tokens)+p.tokens > m.batchTokens {
+				m.flush()
+			}
+			err = candidates(m.add)
+		case p.mixed:
+			err = m.split(depth+1, candidates)
+		default:
+			err = m.sortWindows(candidates)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// add puts a candidate in the batch.
+func (m *matcher) add(c candidate) {
+	m.tokens = m.tokens[:0]
+	for token := range slices.Chunk(c.tokens(), 2) {
+		m.tokens = append(m.tokens, le.Uint16(token))
+	}
+	m.members = append(m.members, member{c.place(), len(m.batch.tokens), c.windows()})
+	m.batch.add(m.tokens, m.MinTokens, c.copies())
+}
+
+// flush marks the equal windows in the batch, and empties it.
+func (m *matcher) flush() {
+	if len(m.members) == 0 {
+		return
+	}
+	verdicts := m.batch.judge(m.MinTokens, m.KeepFirst)
+	for _, member := range m.members {
+		own := verdicts[member.start:][:member.windows]
+		for start, end := 0, 1; start < len(own); start, end = end, end+1 {
+			for end < len(own) && own[end] == own[start] {
+				end++
+			}
+			m.marks.mark(member.place, start, end-start, own[start])
+		}
+	}
+	m.batch.reset()
+	m.members = m.members[:0]
+}
+
+// sortWindows deals with a minimizer that has too many different surroundings
+// for any batch, such as one in a footer that follows a million articles. It
+// sorts 83-bit hashes of the windows, which takes any number in fixed memory.
+func (m *matcher) sortWindows(candidates supply) error {
+	const width = segmentBits + windowBits
+	sorter := spill.NewSorter(m.task.Dir, sorterBytes(m.task))
+	defer sorter.Close()
+	var numbers numbering
+	err := candidates(func(c candidate) {
+		number := numbers.number(c.place()) << windowBits
+		for i := range c.windows() {
+			hash := xxh3.Hash128(c.tokens()[2*i:][:2*m.MinTokens])
+			sorter.Add(spill.Pair{Key: hash.Hi, Value: hash.Lo<<width | number | uint64(i)})
+		}
+	})
+	if err != nil {
+		return err
+	}
+	mark := func(number uint64, v verdict) {
+		if v != 0 {
+			m.marks.mark(numbers.place(number>>windowBits), int(number%maxWindows), 1, v)
+		}
+	}
+	later := func(number uint64) { mark(number, newVerdict(true, 0)) }
+	return classes(sorter, width, later, func(c class) { mark(c.first, c.verdictOnFirst(m.KeepFirst)) })
+}

@@ -1,0 +1,128 @@
+package suffixarray
+
+// Scan numbers a shard's segments from 0, and writes three files:
+//
+//	seeds     256 sections, by minimizer, of pairs:
+//	          32 more bits of the minimizer, 56 of a hash of the tokens, 40 of the number
+//	tokens    for each document with segments: sizes, then its tokens as u16
+//	outlines  for each document: uvarint(bytes of text), sizes, then
+//	          uvarint(n) and n bytes of uvarints, the tokens in each stretch
+//
+//	sizes = uvarint(segments), then a byte for each: its windows
+
+import (
+	"cmp"
+	"encoding/binary"
+	"errors"
+	"iter"
+	"slices"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/refinedweb-go/refinedweb"
+	"github.com/refinedweb-go/refinedweb/internal/phase"
+	"github.com/refinedweb-go/refinedweb/internal/spill"
+	"github.com/refinedweb-go/refinedweb/internal/tokens"
+)
+
+// scanned is one document's part of the three files.
+type scanned struct {
+	seeds           []seed
+	tokens, outline []byte
+}
+
+type seed struct {
+	spill.Pair // without the segment's number
+	section    uint8
+}
+
+func (s stage) Scan(t *phase.Task, in iter.Seq[refinedweb.Document]) error {
+	seeds, err := t.Create(seedFiles, maxPartitions, bufferBytes(t))
+	if err != nil {
+		return err
+	}
+	defer seeds.Abort()
+	texts, err := t.Create(tokenFiles, 1, min(bufferBytes(t), 1<<20))
+	if err != nil {
+		return err
+	}
+	defer texts.Abort()
+	outlines, err := t.Create(outlineFiles, 1, min(bufferBytes(t), 1<<20))
+	if err != nil {
+		return err
+	}
+	defer outlines.Abort()
+
+	scanners := make([]scanner, t.Workers())
+	var number uint64
+	for doc := range phase.Map(t, in, func(worker int, doc refinedweb.Document) scanned {
+		return scanners[worker].scan(doc.Text, s.MinTokens)
+	}) {
+		if number+uint64(len(doc.seeds)) > maxSegments {
+			return errTooLarge
+		}
+		for _, seed := range doc.seeds {
+			seeds.AppendPair(int(seed.section), spill.Pair{Key: seed.Key, Value: seed.Value | number})
+			number++
+		}
+		texts.Append(0, doc.tokens)
+		if !t.Protected {
+			outlines.Append(0, doc.outline)
+		} else if len(doc.seeds) == 0 {
+			t.Notes().Count("protected_too_short", 1)
+		}
+		if err := cmp.Or(seeds.Err(), texts.Err(), outlines.Err()); err != nil {
+			return err
+		}
+	}
+	if err := t.Err(); err != nil {
+		return err
+	}
+	return cmp.Or(seeds.Commit(), texts.Commit(), outlines.Commit())
+}
+
+var errTooLarge = errors.New("the corpus has more than 2^40 segments, some 17 trillion tokens: deduplicate it in parts")
+
+// A scanner is one worker's buffers.
+type scanner struct {
+	tokens        []uint16
+	segments      []segment
+	sizes, counts []byte
+}
+
+func (sc *scanner) scan(text string, length int) scanned {
+	sc.tokens, sc.counts = sc.tokens[:0], sc.counts[:0]
+	for _, stretch := range stretches(text) {
+		before := len(sc.tokens)
+		sc.tokens = tokens.Append(sc.tokens, stretch)
+		sc.counts = binary.AppendUvarint(sc.counts, uint64(len(sc.tokens)-before))
+	}
+	sc.segments = slices.AppendSeq(sc.segments[:0], segments(sc.tokens, length))
+	sc.sizes = binary.AppendUvarint(sc.sizes[:0], uint64(len(sc.segments)))
+	for _, seg := range sc.segments {
+		sc.sizes = append(sc.sizes, byte(seg.windows))
+	}
+
+	outline := make([]byte, 0, 2*binary.MaxVarintLen64+len(sc.sizes)+len(sc.counts))
+	outline = append(binary.AppendUvarint(outline, uint64(len(text))), sc.sizes...)
+	doc := scanned{outline: append(binary.AppendUvarint(outline, uint64(len(sc.counts))), sc.counts...)}
+	if len(sc.segments) == 0 {
+		return doc
+	}
+
+	doc.tokens = make([]byte, len(sc.sizes)+2*len(sc.tokens))
+	encoded := doc.tokens[copy(doc.tokens, sc.sizes):]
+	_, _ = binary.Encode(encoded, binary.LittleEndian, sc.tokens) // it fits
+	doc.seeds = make([]seed, len(sc.segments))
+	for i, seg := range sc.segments {
+		hash := xxh3.Hash(encoded[2*seg.start : 2*(seg.start+seg.windows+length-1)])
+		doc.seeds[i] = seed{
+			Pair:    spill.Pair{Key: seg.minimizer<<partitionBits&^(1<<32-1) | hash>>32, Value: hash << segmentBits},
+			section: uint8(seg.minimizer >> (64 - partitionBits)),
+		}
+	}
+	return doc
+}
+
+// readSizes reads how many windows each segment of a document has.
+func readSizes(dst []byte, in *spill.Stream) []byte { return in.Next(dst, int(in.Uvarint())) }

@@ -1,0 +1,121 @@
+package suffixarray
+
+// The stage never holds a suffix array of the corpus. It cuts each document into
+// segments, whose windows can only equal those of segments with the same
+// minimizer, and works in five steps:
+//
+//	scan   stores each shard's tokens, and hashes each segment into a partition
+//	sieve  settles the segments that have a minimizer of their own, or a copy
+//	fetch  sends the tokens of the others to their partitions
+//	match  finds their equal windows with suffix arrays, a batch at a time
+//	apply  turns the marked windows into spans, and carries out the strategy
+//
+// Each step's file describes what it writes.
+
+import (
+	"iter"
+
+	"github.com/refinedweb-go/refinedweb"
+	"github.com/refinedweb-go/refinedweb/internal/fingerprint"
+	"github.com/refinedweb-go/refinedweb/internal/phase"
+	"github.com/refinedweb-go/refinedweb/internal/spill"
+)
+
+const (
+	stageName = "exact"
+	// formatVersion changes with the layout of any file, and with the hashes in them.
+	formatVersion = 1
+)
+
+// The kinds of file that pass between the steps.
+const (
+	tokenFiles     = "tokens"
+	seedFiles      = "seeds"
+	outlineFiles   = "outlines"
+	requestFiles   = "requests"
+	copyFiles      = "copies"
+	candidateFiles = "candidates"
+	matchFiles     = "matches"
+)
+
+// Stage returns the stage "exact", which deduplicates its whole input within the
+// pipeline's memory, and spills the rest to disk. Runs that the input shares
+// with the pipeline's protected corpus are duplicates too, even under KeepFirst.
+func (c Config) Stage() refinedweb.Stage {
+	if err := c.Validate(); err != nil {
+		return refinedweb.Invalid(stageName, err)
+	}
+	return stage{Config: c, batchTokens: 1 << 17}
+}
+
+type stage struct {
+	Config
+	batchTokens int // the size of one suffix array: small enough for the CPU's caches
+}
+
+func (s stage) Name() string { return stageName }
+
+func (s stage) Fingerprint() string {
+	return fingerprint.Of(struct {
+		Format int `json:"format"`
+		Config
+	}{formatVersion, s.Config})
+}
+
+func (s stage) ScanFingerprint() string {
+	return fingerprint.Of(map[string]int{"format": formatVersion, "min_tokens": s.MinTokens})
+}
+
+func (s stage) Process(run *refinedweb.Run, in iter.Seq[refinedweb.Document]) iter.Seq[refinedweb.Document] {
+	return phase.Process(s, run, in)
+}
+
+const (
+	partitionBits = 8
+	maxPartitions = 1 << partitionBits
+)
+
+func partitions(l phase.Layout) int { return l.Partitions(64<<20, maxPartitions) }
+
+// fetchTasks is the number of groups of neighbouring shards.
+func fetchTasks(l phase.Layout) int { return max(min(l.Shards, partitions(l)), 1) }
+
+func (s stage) Plan(l phase.Layout) phase.Plan {
+	return phase.Plan{
+		ScanWrites: []string{tokenFiles, seedFiles, outlineFiles},
+		Rounds: []phase.Round{
+			{Name: "sieve", Tasks: partitions(l), Reads: []string{seedFiles}, Writes: []string{requestFiles, copyFiles}},
+			{Name: "fetch", Tasks: fetchTasks(l), Reads: []string{requestFiles, tokenFiles}, Writes: []string{candidateFiles}},
+			{Name: "match", Tasks: partitions(l), Reads: []string{candidateFiles}, Writes: []string{matchFiles}},
+		},
+		ApplyReads: []string{outlineFiles, copyFiles, matchFiles},
+		Scratch:    l.Bytes,
+	}
+}
+
+func (s stage) Reduce(t *phase.Task, round int) error {
+	return [...]func(*phase.Task) error{s.sieve, s.fetch, s.match}[round](t)
+}
+
+// bufferBytes is the memory for one of a task's writers, and sorterBytes that
+// for its sorter. They leave half of the task's share to the garbage collector
+// and to the neighbouring stages.
+func bufferBytes(t *phase.Task) int64 { return min(t.Memory()/16, 16<<20) }
+func sorterBytes(t *phase.Task) int64 { return t.Memory() * 3 / 8 }
+
+// gather calls read on sections lo to hi-1 of the file that each of some tasks wrote.
+func gather(t *phase.Task, kind string, tasks, lo, hi int, read func(task int, in *spill.Stream)) error {
+	for task := range tasks {
+		file, err := t.Open(kind, task)
+		if err != nil {
+			return err
+		}
+		in := file.Range(lo, hi)
+		read(task, in)
+		file.Close()
+		if err := in.Err(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
