@@ -1,0 +1,271 @@
+package corpus
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/refinedweb-go/refinedweb"
+	"github.com/refinedweb-go/refinedweb/internal/jsonl"
+	"github.com/refinedweb-go/refinedweb/internal/warc"
+)
+
+// A crawlReader reads WARC, of which WET is a kind.
+type crawlReader struct {
+	*reader
+	record  *warc.Record
+	dump    string // the crawl's name, from the last warcinfo record
+	scratch []byte
+
+	captures, descriptions int64 // records of pages, and of JSON about them
+}
+
+func (r *reader) readWARC() error {
+	c := crawlReader{reader: r}
+	records := warc.Reader{In: r.in, MaxHeader: r.MaxHeaderBytes, MaxBlock: r.MaxRecordBytes}
+	for more := true; more; {
+		var err error
+		switch c.record, err = records.Next(); {
+		case errors.Is(err, io.EOF):
+			more, err = r.resume(fmt.Sprintf("after record %d", r.position))
+		case err != nil:
+			r.position++
+			err = c.skipped(err)
+		default:
+			r.position++
+			err = c.take()
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if c.captures == 0 && c.descriptions > 1 {
+		return errors.New("this is a WAT file, which holds no pages: give the crawl's WARC or WET files")
+	}
+	return nil
+}
+
+func (c *crawlReader) place() string {
+	place := fmt.Sprintf("record %d at byte %d", c.position, c.record.Offset)
+	if c.in.Compressed() {
+		place += " (decompressed)"
+	}
+	return place
+}
+
+// skipped accounts for a record whose framing is at fault.
+func (c *crawlReader) skipped(fault error) error {
+	cut := errors.Is(fault, warc.ErrCut)
+	// If the bytes ran out, the reason for that is the better explanation.
+	if cut || len(c.in.Peek(1)) == 0 {
+		if err := c.streamFault(c.place()); err != nil {
+			return err
+		}
+	}
+	if !cut {
+		return c.broken("bad_warc", fault)
+	}
+	if err := c.damage(fmt.Errorf("%s: %w", c.place(), fault)); err != nil {
+		return err
+	}
+	return c.broken("cut_short", fault)
+}
+
+// take emits, rejects or passes over a whole record.
+func (c *crawlReader) take() error {
+	switch rec := c.record; rec.Type {
+	case "response":
+		c.captures++
+		return c.takeResponse()
+	case "conversion":
+		c.captures++
+		return c.takeText()
+	case "revisit", "continuation":
+		c.captures++
+		return c.unwanted(rec.Type)
+	case "resource":
+		// Crawlers also keep their logs as resources, under other schemes.
+		if isHTML(warc.MediaType(rec.ContentType)) || strings.HasPrefix(rec.URI, "http") {
+			c.captures++
+			return c.takePage(warc.Response{ContentType: rec.ContentType, Body: rec.Block})
+		}
+	case "warcinfo":
+		if dump := warc.Field(rec.Block, "isPartOf"); dump != "" {
+			c.dump = dump
+		}
+	case "metadata":
+		if rec.ContentType == "application/json" && bytes.Contains(rec.Block, []byte(`"Envelope"`)) {
+			c.descriptions++
+		}
+	}
+	c.good++
+	return nil
+}
+
+func (c *crawlReader) takeResponse() error {
+	rec := c.record
+	switch media := warc.MediaType(rec.ContentType); {
+	case len(rec.Block) == 0:
+		return c.unwanted("empty_response")
+	case media == "application/http" || warc.IsHTTP(rec.Block):
+	case isHTML(media): // fetched by another protocol
+		return c.takePage(warc.Response{ContentType: rec.ContentType, Body: rec.Block})
+	default:
+		return c.unwanted("not_http")
+	}
+	switch response, err := warc.ParseResponse(rec.Block, c.MaxHeaderBytes); {
+	case err != nil:
+		return c.broken("bad_http", err)
+	case response.Status >= 400:
+		return c.unwanted("http_error")
+	case response.Status == http.StatusNotModified:
+		return c.unwanted("revisit")
+	case response.Status >= 300:
+		return c.unwanted("redirect")
+	case response.Status == http.StatusPartialContent:
+		return c.unwanted("partial_content")
+	case response.Status < 200:
+		return c.unwanted("empty_response")
+	default:
+		return c.takePage(response)
+	}
+}
+
+func (c *crawlReader) takePage(response warc.Response) error {
+	media := warc.MediaType(response.ContentType)
+	declared := isHTML(media)
+	switch {
+	case len(response.Body) == 0:
+		return c.unwanted("empty_response")
+	case !declared && !isUnknown(media):
+		return c.unwanted("not_html")
+	case c.oversize() && (declared || startsLikeHTML(response.Body)):
+		return c.tooLarge()
+	case c.oversize():
+		return c.unwanted("not_html")
+	case c.record.URI == "":
+		return c.broken("bad_warc", errors.New("the header has no WARC-Target-URI"))
+	}
+	switch body, err := response.Decode(c.MaxPageBytes); {
+	case errors.Is(err, warc.ErrTooLarge):
+		return c.broken("too_large", err)
+	case err != nil:
+		return c.broken("bad_encoding", err)
+	case len(body) == 0:
+		return c.unwanted("empty_response")
+	case declared && isBinary(body), !declared && !startsLikeHTML(body):
+		return c.unwanted("not_html")
+	default:
+		doc := c.document()
+		doc.Page = &refinedweb.Page{Body: bytes.Clone(body), ContentType: response.ContentType}
+		return c.emit(doc)
+	}
+}
+
+func (c *crawlReader) takeText() error {
+	rec := c.record
+	switch media := warc.MediaType(rec.ContentType); {
+	case media != "text/plain" && media != "":
+		return c.takePage(warc.Response{ContentType: rec.ContentType, Body: rec.Block})
+	case c.oversize():
+		return c.tooLarge()
+	}
+	doc := c.document()
+	if doc.Text = string(rec.Block); !utf8.Valid(rec.Block) {
+		doc.Text = strings.ToValidUTF8(doc.Text, "\uFFFD")
+	}
+	return c.emit(doc)
+}
+
+func (c *crawlReader) oversize() bool { return int64(len(c.record.Block)) < c.record.Length }
+
+func (c *crawlReader) tooLarge() error {
+	return c.broken("too_large", fmt.Errorf("its %d bytes are over max_record_bytes (%d)", c.record.Length, c.MaxRecordBytes))
+}
+
+func (c *crawlReader) broken(reason string, fault error) error {
+	return c.rejectBad(c.document(), c.record.Raw, reason, fmt.Errorf("%s: %w", c.place(), fault))
+}
+
+// unwanted counts a sound record that holds no page.
+func (c *crawlReader) unwanted(reason string) error {
+	c.good++
+	c.run.Reject(c.document(), reason)
+	return c.stopped()
+}
+
+// document returns the record's document, with FineWeb's fields but no text.
+func (c *crawlReader) document() refinedweb.Document {
+	quote := func(text string) string {
+		c.scratch = jsonl.AppendQuoted(c.scratch[:0], text)
+		return string(c.scratch)
+	}
+	url := escapeInvalid(c.record.URI)
+	return refinedweb.Document{URL: url, Origin: c.origin(), Fields: refinedweb.Fields{
+		{Name: "text"},
+		{Name: "id", Value: quote(c.record.ID)},
+		{Name: "url", Value: quote(url)},
+		{Name: "date", Value: quote(c.record.Date)},
+		{Name: "dump", Value: quote(c.dump)},
+	}}
+}
+
+// escapeInvalid percent-encodes the bytes of a URL that are not UTF-8, which
+// keeps it the same URL.
+func escapeInvalid(url string) string {
+	if utf8.ValidString(url) {
+		return url
+	}
+	var escaped []byte
+	for len(url) > 0 {
+		r, size := utf8.DecodeRuneInString(url)
+		if r == utf8.RuneError && size == 1 {
+			escaped = fmt.Appendf(escaped, "%%%02X", url[0])
+		} else {
+			escaped = append(escaped, url[:size]...)
+		}
+		url = url[size:]
+	}
+	return string(escaped)
+}
+
+func isHTML(media string) bool { return media == "text/html" || media == "application/xhtml+xml" }
+
+// isUnknown reports whether a media type says nothing, as the WHATWG's MIME
+// Sniffing standard has it.
+func isUnknown(media string) bool {
+	return !strings.Contains(media, "/") || media == "unknown/unknown" || media == "application/unknown" || media == "*/*"
+}
+
+// startsLikeHTML is the test for a body of unknown type.
+func startsLikeHTML(body []byte) bool {
+	head := bytes.TrimPrefix(body[:min(len(body), 1024)], []byte(byteOrderMark))
+	if strings.HasPrefix(http.DetectContentType(head), "text/html") {
+		return true
+	}
+	// That misses XHTML, and pages that start with another tag or a line break in one.
+	head = bytes.ToLower(bytes.TrimLeft(head, blanks))
+	for _, tag := range []string{"<!doctype html", "<html", "<head", "<body", "<meta "} {
+		if hasPrefix(head, "<") && bytes.Contains(head, []byte(tag)) {
+			return true
+		}
+	}
+	return false
+}
+
+// isBinary finds the PDFs and images that servers label as HTML. Some signatures
+// are a mere two letters, so a signature alone does not do.
+func isBinary(body []byte) bool {
+	if hasPrefix(body, "%PDF-") {
+		return true
+	}
+	if bytes.IndexByte(body[:min(len(body), 512)], 0) < 0 {
+		return false
+	}
+	sniffed := http.DetectContentType(body)
+	return !strings.HasPrefix(sniffed, "text/") && sniffed != "application/octet-stream"
+}

@@ -1,0 +1,76 @@
+package unpack
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+
+	"github.com/klauspost/compress/gzip"
+)
+
+// members reads gzip member by member, so as to know which bytes a checksum
+// has covered, and to carry on after a corrupt member.
+type members struct {
+	stored   *bufio.Reader
+	member   gzip.Reader
+	inside   bool
+	offset   int64
+	verified int64 // offset of the current member's first byte
+}
+
+func (m *members) reset(stored *bufio.Reader) {
+	m.stored, m.inside, m.offset, m.verified = stored, false, 0, 0
+}
+
+func (m *members) Read(p []byte) (int, error) {
+	if !m.inside {
+		if err := m.open(); err != nil {
+			return 0, err
+		}
+	}
+	n, err := m.member.Read(p)
+	m.offset += int64(n)
+	if errors.Is(err, io.EOF) {
+		m.inside, err = false, nil
+	}
+	return n, err
+}
+
+func (m *members) open() error {
+	m.verified = m.offset
+	// As gzip(1) does, pass over the zeros that tapes and tar pad a file with.
+	for {
+		next, err := m.stored.ReadByte()
+		if err != nil {
+			return err
+		}
+		if next != 0 {
+			_ = m.stored.UnreadByte() // cannot fail after ReadByte
+			break
+		}
+	}
+	if err := m.member.Reset(m.stored); err != nil {
+		return err
+	}
+	m.member.Multistream(false)
+	m.inside = true
+	return nil
+}
+
+// resume finds what may be the next member. If it is not, reading fails again.
+func (m *members) resume() error {
+	m.inside = false
+	magic := []byte("\x1f\x8b\x08")
+	for {
+		data, err := m.stored.Peek(max(m.stored.Buffered(), len(magic)))
+		if at := bytes.Index(data, magic); at >= 0 {
+			_, err = m.stored.Discard(at)
+			return err
+		}
+		if err != nil {
+			return err
+		}
+		_, _ = m.stored.Discard(len(data) - len(magic) + 1) // they are buffered
+	}
+}

@@ -1,0 +1,100 @@
+package warc
+
+import (
+	"bytes"
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// A Response is an HTTP response as a crawler stored it.
+//
+// It is not read by net/http, which refuses much that browsers take and
+// crawlers store, and believes a Content-Length that decoding has made stale.
+type Response struct {
+	Status      int
+	ContentType string
+	Body        []byte // still coded
+
+	chunked bool
+	codings []string // in the order in which they were applied
+}
+
+// ParseResponse splits a response record's block. Interim responses, such as
+// 100 Continue, are passed over.
+func ParseResponse(block []byte, maxHeader int) (Response, error) {
+	var r Response
+	for r.Body = block; r.Status < 200 && (r.Status == 0 || IsHTTP(r.Body)); {
+		data := r.Body[lineEnds(r.Body):]
+		size := headerEnd(data)
+		if size < 0 {
+			size = len(data)
+		}
+		if size > maxHeader {
+			return r, fmt.Errorf("the HTTP header is over max_header_bytes (%d)", maxHeader)
+		}
+		line, header := cutLine(data[:size])
+		if r = (Response{Status: status(line), Body: data[size:]}); r.Status == 0 {
+			return r, fmt.Errorf("the response starts with %.40q, not with an HTTP status", line)
+		}
+		r.parse(header)
+	}
+	return r, nil
+}
+
+// IsHTTP reports whether a block starts like an HTTP response.
+func IsHTTP(block []byte) bool {
+	block = block[lineEnds(block):]
+	return len(block) >= 5 && is(block[:5], "HTTP/")
+}
+
+// status returns the code of a status line, or 0.
+func status(line []byte) int {
+	_, rest, _ := bytes.Cut(line, []byte(" "))
+	digits, _, _ := bytes.Cut(trim(rest), []byte(" "))
+	code, err := strconv.Atoi(string(digits))
+	if err != nil || code < 100 || code > 999 || !IsHTTP(line) {
+		return 0
+	}
+	return code
+}
+
+func (r *Response) parse(header []byte) {
+	var transfer []string
+	for name, value := range fields(header) {
+		switch {
+		case is(name, "Content-Type") && len(value) > 0:
+			// Of several, the last counts, but keeps an earlier one's charset.
+			if next := string(value); MediaType(next) != MediaType(r.ContentType) || strings.Contains(next, ";") {
+				r.ContentType = next
+			}
+		case is(name, "Content-Encoding"):
+			r.codings = r.appendCodings(r.codings, value)
+		case is(name, "Transfer-Encoding"):
+			transfer = r.appendCodings(transfer, value)
+		}
+	}
+	r.codings = append(r.codings, transfer...)
+}
+
+func (r *Response) appendCodings(codings []string, list []byte) []string {
+	for coding := range strings.SplitSeq(string(list), ",") {
+		switch coding = MediaType(coding); coding {
+		case "", "identity":
+		case "chunked":
+			r.chunked = true
+		default:
+			codings = append(codings, coding)
+		}
+	}
+	return codings
+}
+
+// MediaType returns a Content-Type without its parameters, in lower case.
+func MediaType(contentType string) string {
+	contentType = strings.TrimLeft(contentType, " \t\"")
+	if end := strings.IndexAny(contentType, ";, \t\""); end >= 0 {
+		contentType = contentType[:end]
+	}
+	return strings.ToLower(contentType)
+}
