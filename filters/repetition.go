@@ -1,0 +1,92 @@
+package filters
+
+import (
+	"errors"
+
+	"github.com/refinedweb-go/refinedweb"
+	"github.com/refinedweb-go/refinedweb/internal/fingerprint"
+)
+
+// Repetition drops documents that repeat their own lines, paragraphs or
+// phrases. Each field is the highest share that passes, so 1 turns its rule off,
+// and each rule's reason is its key. The rules hold for any language.
+type Repetition struct {
+	DuplicateLines          float64 `toml:"duplicate_lines" json:"duplicate_lines" comment:"Highest share of lines that repeat an earlier line. For each share here, 1 turns the rule off."`
+	DuplicateParagraphs     float64 `toml:"duplicate_paragraphs" json:"duplicate_paragraphs" comment:"Highest share of paragraphs that repeat an earlier paragraph."`
+	DuplicateLineChars      float64 `toml:"duplicate_line_chars" json:"duplicate_line_chars" comment:"Highest share of characters in repeated lines."`
+	DuplicateParagraphChars float64 `toml:"duplicate_paragraph_chars" json:"duplicate_paragraph_chars" comment:"Highest share of characters in repeated paragraphs."`
+
+	Top2Gram float64 `toml:"top_2_gram" json:"top_2_gram" comment:"Highest share of characters in the commonest 2-gram."`
+	Top3Gram float64 `toml:"top_3_gram" json:"top_3_gram" comment:"Highest share of characters in the commonest 3-gram."`
+	Top4Gram float64 `toml:"top_4_gram" json:"top_4_gram" comment:"Highest share of characters in the commonest 4-gram."`
+
+	Duplicate5Grams  float64 `toml:"duplicate_5_grams" json:"duplicate_5_grams" comment:"Highest share of characters in repeated 5-grams."`
+	Duplicate6Grams  float64 `toml:"duplicate_6_grams" json:"duplicate_6_grams" comment:"Highest share of characters in repeated 6-grams."`
+	Duplicate7Grams  float64 `toml:"duplicate_7_grams" json:"duplicate_7_grams" comment:"Highest share of characters in repeated 7-grams."`
+	Duplicate8Grams  float64 `toml:"duplicate_8_grams" json:"duplicate_8_grams" comment:"Highest share of characters in repeated 8-grams."`
+	Duplicate9Grams  float64 `toml:"duplicate_9_grams" json:"duplicate_9_grams" comment:"Highest share of characters in repeated 9-grams."`
+	Duplicate10Grams float64 `toml:"duplicate_10_grams" json:"duplicate_10_grams" comment:"Highest share of characters in repeated 10-grams."`
+}
+
+// DefaultRepetition returns the limits of the Gopher paper.
+func DefaultRepetition() Repetition {
+	return Repetition{
+		DuplicateLines: 0.30, DuplicateParagraphs: 0.30,
+		DuplicateLineChars: 0.20, DuplicateParagraphChars: 0.20,
+		Top2Gram: 0.20, Top3Gram: 0.18, Top4Gram: 0.16,
+		Duplicate5Grams: 0.15, Duplicate6Grams: 0.14, Duplicate7Grams: 0.13,
+		Duplicate8Grams: 0.12, Duplicate9Grams: 0.11, Duplicate10Grams: 0.10,
+	}
+}
+
+// Validate reports the settings that are impossible.
+func (r Repetition) Validate() error {
+	var errs []error
+	for _, m := range r.Measure("") {
+		errs = append(errs, checkShare(m.Rule, m.Limit))
+	}
+	return errors.Join(errs...)
+}
+
+// Check returns the reason to drop text, or "" to keep it.
+func (r Repetition) Check(text string) string {
+	return reason(r.measure(make([]refinedweb.Measure, 0, maxMeasures), text))
+}
+
+// Measure returns every rule's reading of text, in the order that Check tries them.
+func (r Repetition) Measure(text string) []refinedweb.Measure { return r.measure(nil, text) }
+
+// Stage returns the filter as the stage "repetition".
+func (r Repetition) Stage() refinedweb.Stage {
+	const name = "repetition"
+	if err := r.Validate(); err != nil {
+		return refinedweb.Invalid(name, err)
+	}
+	return refinedweb.Step(name, fingerprint.Of(r), func(doc *refinedweb.Document, notes *refinedweb.Notes) error {
+		return judge(r.measure(make([]refinedweb.Measure, 0, maxMeasures), doc.Text), notes)
+	})
+}
+
+func (r *Repetition) measure(dst []refinedweb.Measure, text string) []refinedweb.Measure {
+	f := finders.Get().(*finder)
+	defer finders.Put(f)
+	lines, paragraphs, chars := f.blocks(text)
+	grams := f.nGrams(text)
+	// Occurrences of the commonest n-gram may overlap, and so exceed the text.
+	share := func(part int) float64 { return min(ratio(part, chars), 1) }
+	return append(dst,
+		atMost("duplicate_lines", ratio(lines.repeats, lines.total), r.DuplicateLines),
+		atMost("duplicate_paragraphs", ratio(paragraphs.repeats, paragraphs.total), r.DuplicateParagraphs),
+		atMost("duplicate_line_chars", share(lines.repeatChars), r.DuplicateLineChars),
+		atMost("duplicate_paragraph_chars", share(paragraphs.repeatChars), r.DuplicateParagraphChars),
+		atMost("top_2_gram", share(grams[2]), r.Top2Gram),
+		atMost("top_3_gram", share(grams[3]), r.Top3Gram),
+		atMost("top_4_gram", share(grams[4]), r.Top4Gram),
+		atMost("duplicate_5_grams", share(grams[5]), r.Duplicate5Grams),
+		atMost("duplicate_6_grams", share(grams[6]), r.Duplicate6Grams),
+		atMost("duplicate_7_grams", share(grams[7]), r.Duplicate7Grams),
+		atMost("duplicate_8_grams", share(grams[8]), r.Duplicate8Grams),
+		atMost("duplicate_9_grams", share(grams[9]), r.Duplicate9Grams),
+		atMost("duplicate_10_grams", share(grams[10]), r.Duplicate10Grams),
+	)
+}

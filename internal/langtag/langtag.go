@@ -1,0 +1,102 @@
+// Package langtag finds the settings for a document's language, however its
+// shard spells that language.
+package langtag
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/text/language"
+
+	"github.com/refinedweb-go/refinedweb"
+)
+
+// names are the spellings that language.ParseBase does not bring to lid.176's
+// label: names in English, and the main members of macrolanguages.
+var names = sync.OnceValue(func() map[string]string {
+	return map[string]string{
+		"arabic": "ar", "arb": "ar", "bulgarian": "bg", "bengali": "bn", "bangla": "bn",
+		"catalan": "ca", "czech": "cs", "cze": "cs", "danish": "da",
+		"german": "de", "ger": "de", "greek": "el", "gre": "el", "english": "en",
+		"spanish": "es", "persian": "fa", "farsi": "fa", "pes": "fa", "per": "fa", "finnish": "fi",
+		"french": "fr", "fre": "fr", "hebrew": "he", "iw": "he", "hindi": "hi",
+		"hungarian": "hu", "indonesian": "id", "in": "id", "italian": "it",
+		"japanese": "ja", "korean": "ko", "dutch": "nl", "dut": "nl",
+		"norwegian": "no", "nb": "no", "nob": "no", "polish": "pl", "portuguese": "pt",
+		"romanian": "ro", "rum": "ro", "russian": "ru", "swedish": "sv",
+		"thai": "th", "turkish": "tr", "ukrainian": "uk",
+		"vietnamese": "vi", "chinese": "zh", "mandarin": "zh", "cmn": "zh", "chi": "zh",
+	}
+})
+
+// Other stands for every label that names no language we know of.
+const Other = "other"
+
+// Canonical returns lid.176's label for forms such as "eng_Latn", "en-US" and
+// "English". It returns "" for a label that says that the language is unknown.
+func Canonical(label string) string {
+	label = strings.TrimPrefix(strings.ToLower(strings.TrimSpace(label)), "__label__")
+	if end := strings.IndexAny(label, "-_ ,;("); end >= 0 {
+		label = label[:end]
+	}
+	switch label {
+	case "", "und", "unk", "unknown", "none", "null", "n/a":
+		return ""
+	}
+	if code, ok := names()[label]; ok {
+		return code
+	}
+	if base, err := language.ParseBase(label); err == nil {
+		return base.String()
+	}
+	return Other
+}
+
+// Find returns the settings for a label, or the zero value and false.
+func Find[T any](settings map[string]T, label string) (T, bool) {
+	s, ok := settings[label]
+	if !ok {
+		s, ok = settings[Canonical(label)]
+	}
+	return s, ok
+}
+
+// Of returns the label under which Find has the settings for doc: that in its
+// language field, or else the fallback. If there are none, it counts that in notes.
+func Of[T any](settings map[string]T, fallback string, doc *refinedweb.Document, notes *refinedweb.Notes) string {
+	code := ""
+	for _, label := range [...]string{doc.Fields.Text("language"), fallback} {
+		if _, ok := settings[label]; ok {
+			return label
+		}
+		if code = Canonical(label); code != "" {
+			break
+		}
+	}
+	if _, ok := settings[code]; !ok {
+		notes.Count("no_settings_for_language_"+code, 1)
+	}
+	return code
+}
+
+// Validate checks a config's default language, and each language's settings.
+// The errors of check must start with the name of a key.
+func Validate[T any](settings map[string]T, fallback string, check func(T) error) error {
+	if _, ok := settings[fallback]; !ok {
+		if code := Canonical(fallback); code == "" || code == Other {
+			return fmt.Errorf(`language is %q: want a label such as "en"`, fallback)
+		}
+	}
+	for _, label := range slices.Sorted(maps.Keys(settings)) {
+		if Canonical(label) == "" {
+			return fmt.Errorf(`languages has the key %q: want a label such as "en"`, label)
+		}
+		if err := check(settings[label]); err != nil {
+			return fmt.Errorf("languages.%s.%w", label, err)
+		}
+	}
+	return nil
+}
