@@ -22,7 +22,7 @@ type Classifier struct {
 	Drop      []string `toml:"drop" json:"drop" comment:"Instead of keep: drop a document if one of these labels scores over the threshold."`
 	Threshold float64  `toml:"threshold" json:"threshold" comment:"From 0 to 1."`
 	Field     string   `toml:"field" json:"field" comment:"The field that gets the score. Empty means the name and _score."`
-	Limits
+	Limits    Limits   `toml:"limits" json:"limits" comment:"What a model file may cost."`
 }
 
 // Validate checks all that needs no model. [Classifier.Stage] also checks the labels.
@@ -39,7 +39,7 @@ func (c Classifier) Validate() error {
 	case slices.Contains([]string{"text", "content", "raw_content", "url", "id"}, c.Field):
 		return fmt.Errorf("field is %q, which the score would overwrite; choose a new name", c.Field)
 	}
-	return errors.Join(validateThreshold(c.Threshold), c.validate())
+	return errors.Join(validateThreshold(c.Threshold), c.Limits.validate())
 }
 
 // Stage loads the model and returns the stage, whose reason to drop a document
@@ -66,7 +66,7 @@ func (c Classifier) load() (*Model, error) {
 	if err := c.Validate(); err != nil {
 		return nil, err
 	}
-	model, err := c.Load(c.Model)
+	model, err := c.Limits.Load(c.Model)
 	if err != nil {
 		return nil, err
 	}

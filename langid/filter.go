@@ -27,7 +27,7 @@ type Config struct {
 	Languages []string `toml:"languages" json:"languages" comment:"Labels of the languages to keep, such as en and de, or any."`
 	Threshold float64  `toml:"threshold" json:"threshold" comment:"Drop a document whose likeliest language scores less than this."`
 	Model     string   `toml:"model" json:"model" comment:"A fastText model, .bin or .ftz. Empty means the embedded one."`
-	Limits
+	Limits    Limits   `toml:"limits" json:"limits" comment:"What a model file may cost."`
 }
 
 // Default keeps English at a score of 0.65 or more, by the embedded model.
@@ -40,7 +40,7 @@ func (c Config) Validate() error {
 	if len(c.Languages) == 0 {
 		return errors.New(`languages is empty; give labels such as "en", or "any"`)
 	}
-	return errors.Join(validateThreshold(c.Threshold), c.validate())
+	return errors.Join(validateThreshold(c.Threshold), c.Limits.validate())
 }
 
 func validateThreshold(threshold float64) error {

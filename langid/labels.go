@@ -53,6 +53,9 @@ func baseLanguage(code string) string {
 		return ""
 	}
 	base, _ := tag.Base()
+	if base.String() == "nb" {
+		return "no" // lid.176's label for Bokmål
+	}
 	return base.String()
 }
 

@@ -17,10 +17,14 @@ func exp(x float32) float32 {
 		return math.MaxFloat32
 	}
 	// e**x = 2**k * e**r, with r small enough for a short Taylor series.
-	k := math.Floor(float64(float64(x)*math.Log2E) + 0.5)
-	r := float64(x) - float64(k*math.Ln2)
-	series := polynomial(r, []float64{1, 1, 1. / 2, 1. / 6, 1. / 24, 1. / 120, 1. / 720, 1. / 5040,
-		1. / 40320, 1. / 362880, 1. / 3628800, 1. / 39916800})
+	k := math.Floor(mulAdd(float64(x), math.Log2E, 0.5))
+	r := mulAdd(k, -math.Ln2, float64(x))
+	r2 := float64(r * r)
+	r4 := float64(r2 * r2)
+	low := mulAdd(r2, mulAdd(r, 1./6, 1./2), r+1)
+	middle := mulAdd(r2, mulAdd(r, 1./5040, 1./720), mulAdd(r, 1./120, 1./24))
+	high := mulAdd(r2, mulAdd(r, 1./39916800, 1./3628800), mulAdd(r, 1./362880, 1./40320))
+	series := mulAdd(r4, mulAdd(r4, high, middle), low)
 	return float32(series * math.Float64frombits(uint64(int(k)+1023)<<52))
 }
 
@@ -31,14 +35,12 @@ func logSmoothed(p float32) float32 {
 		f, k = f+f, k-1
 	}
 	s := (f - 1) / (f + 1) // log(f) = 2 atanh(s)
-	series := polynomial(float64(s*s), []float64{2, 2. / 3, 2. / 5, 2. / 7, 2. / 9, 2. / 11, 2. / 13, 2. / 15, 2. / 17})
-	return float32(float64(s*series) + float64(float64(k)*math.Ln2))
+	s2, series := float64(s*s), 0.0
+	for _, c := range [...]float64{2. / 17, 2. / 15, 2. / 13, 2. / 11, 2. / 9, 2. / 7, 2. / 5, 2. / 3, 2} {
+		series = mulAdd(series, s2, c)
+	}
+	return float32(mulAdd(s, series, float64(float64(k)*math.Ln2)))
 }
 
-func polynomial(x float64, coefficients []float64) float64 {
-	sum := 0.0
-	for i := len(coefficients) - 1; i >= 0; i-- {
-		sum = float64(sum*x) + coefficients[i]
-	}
-	return sum
-}
+// mulAdd rounds twice: the conversion keeps the compiler from fusing.
+func mulAdd(a, b, c float64) float64 { return float64(a*b) + c }

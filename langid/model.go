@@ -22,9 +22,9 @@ type Limits struct {
 	MaxNgram      int   `toml:"max_ngram" json:"max_ngram" comment:"Refuse a model with longer character or word n-grams than this."`
 }
 
-// DefaultLimits allows 16 GiB, 4,096 dimensions and n-grams of 32.
+// DefaultLimits allows 8 GiB, 4,096 dimensions and n-grams of 32.
 func DefaultLimits() Limits {
-	return Limits{MaxModelBytes: 16 << 30, MaxDimensions: 4096, MaxNgram: 32}
+	return Limits{MaxModelBytes: 8 << 30, MaxDimensions: 4096, MaxNgram: 32}
 }
 
 func (l Limits) validate() error {
@@ -56,7 +56,7 @@ type Model struct {
 
 // scratch is the memory of one prediction.
 type scratch struct {
-	scanner fasttext.Scanner
+	scanner *fasttext.Scanner
 	hidden  []float32
 	scores  []float32
 	best    ranking
@@ -104,7 +104,7 @@ func (l Limits) read(r io.Reader, size int64) (*Model, error) {
 	}
 	stride := fasttext.Stride(int(f.Args.Dim))
 	m.scratch.New = func() any {
-		return &scratch{hidden: make([]float32, stride), scores: make([]float32, len(m.labels))}
+		return &scratch{scanner: m.index.NewScanner(), hidden: make([]float32, stride), scores: make([]float32, len(m.labels))}
 	}
 	return m, nil
 }
@@ -151,7 +151,7 @@ func (m *Model) Score(text string, labels ...string) float64 {
 func (m *Model) average(s *scratch, text string) bool {
 	clear(s.hidden)
 	n := 0
-	s.scanner.Scan(m.index, text, func(rows []uint32) {
+	s.scanner.Scan(text, func(rows []uint32) {
 		fasttext.AddRows(s.hidden, m.input, rows)
 		n += len(rows)
 	})

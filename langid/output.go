@@ -81,9 +81,16 @@ func (o *output) rank(s *scratch) {
 			s.scores[label] = steppedSigmoid(x)
 		}
 	}
+	var hopeless float32 // safely under the worst of a full ranking, to spare logarithms
 	for label, p := range s.scores {
+		if p < hopeless {
+			continue
+		}
 		if logScore := logSmoothed(p); s.best.admits(logScore) {
 			s.best.add(candidate{logScore, label})
+			if len(s.best.heap) == s.best.k {
+				hopeless = 0.999*s.scores[s.best.heap[0].label] - smoothing/1000
+			}
 		}
 	}
 }

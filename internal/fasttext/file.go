@@ -109,7 +109,15 @@ func (m *Matrix) Norm(row int) float32 {
 // Decode writes a row, times scale, to the start of dst.
 func (q *Quantised) Decode(dst []float32, row int, scale float32) {
 	parts, width := int(q.Parts), int(q.Width)
-	for part, code := range q.Codes[row*parts:][:parts] {
+	codes := q.Codes[row*parts:][:parts]
+	if width == 2 && q.LastWidth == 2 { // fastText's default
+		for part, code := range codes {
+			v := (*[2]float32)(q.Centroids[2*(part*Centroids+int(code)):])
+			*(*[2]float32)(dst[2*part:]) = [2]float32{scale * v[0], scale * v[1]}
+		}
+		return
+	}
+	for part, code := range codes {
 		n := width
 		if part == parts-1 {
 			n = int(q.LastWidth)

@@ -1,8 +1,9 @@
 package fasttext
 
 import (
-	"math"
 	"math/bits"
+	"slices"
+	"strings"
 )
 
 // Index turns text into rows of a model's input matrix.
@@ -11,11 +12,11 @@ import (
 // buckets. In a pruned model, a feature's row is its rank among those that
 // remain, so that a bitmap stands in for fastText's hash table.
 type Index struct {
-	entries    []Entry // words, then labels
-	slots      []slot  // open addressing over entries
+	texts      string // of the entries, end to end: words, then labels
+	ends       []int  // in texts, after a leading 0
+	slots      []slot // open addressing over the entries
 	words      uint32
-	buckets    uint64
-	reciprocal uint64 // of buckets, to take remainders without dividing
+	buckets    uint32
 	minN, maxN int
 	wordNgrams int
 	present    []uint64 // a bit for each feature; nil if unpruned
@@ -30,16 +31,21 @@ type slot struct {
 // NewIndex indexes the dictionary of f.
 func NewIndex(f *File) *Index {
 	x := &Index{
-		entries:    append(f.Words[:len(f.Words):len(f.Words)], f.Labels...),
 		words:      uint32(len(f.Words)),
-		buckets:    uint64(f.Args.Buckets),
-		reciprocal: math.MaxUint64/uint64(max(f.Args.Buckets, 1)) + 1,
+		buckets:    uint32(max(f.Args.Buckets, 1)),
 		minN:       int(f.Args.MinN),
 		maxN:       int(f.Args.MaxN),
 		wordNgrams: int(f.Args.WordNgrams),
 	}
-	x.slots = make([]slot, 4<<bits.Len(uint(len(x.entries))))
-	for i, e := range x.entries {
+	entries := slices.Concat(f.Words, f.Labels)
+	var texts strings.Builder
+	x.ends = make([]int, 1, len(entries)+1)
+	for _, e := range entries {
+		texts.WriteString(e.Text)
+		x.ends = append(x.ends, texts.Len())
+	}
+	x.texts, x.slots = texts.String(), make([]slot, 2<<bits.Len(uint(len(entries))))
+	for i, e := range entries {
 		h := Hash(e.Text)
 		*x.find(e.Text, h) = slot{h, uint32(i + 1)}
 	}
@@ -50,7 +56,7 @@ func NewIndex(f *File) *Index {
 }
 
 func (x *Index) markPresent(kept []Kept) {
-	x.present = make([]uint64, (uint64(x.words)+x.buckets)/64+1)
+	x.present = make([]uint64, (x.words+x.buckets)/64+1)
 	mark := func(feature uint32) { x.present[feature/64] |= 1 << (feature % 64) }
 	for word := range x.words {
 		mark(word)
@@ -64,11 +70,13 @@ func (x *Index) markPresent(kept []Kept) {
 	}
 }
 
+func (x *Index) slot(i uint32) *slot { return &x.slots[i&uint32(len(x.slots)-1)] }
+
 // find returns the slot that holds word, or the free one where it belongs.
 func (x *Index) find(word string, h uint32) *slot {
-	for i := uint(h); ; i++ {
-		s := &x.slots[i&uint(len(x.slots)-1)]
-		if s.entry == 0 || s.hash == h && x.entries[s.entry-1].Text == word {
+	for i := h; ; i++ {
+		s := x.slot(i)
+		if s.entry == 0 || s.hash == h && x.texts[x.ends[s.entry-1]:x.ends[s.entry]] == word {
 			return s
 		}
 	}
@@ -76,20 +84,10 @@ func (x *Index) find(word string, h uint32) *slot {
 
 // toRows replaces features by their rows, leaving out the pruned ones.
 func (x *Index) toRows(features []uint32) []uint32 {
-	present, before := x.present, x.before
-	if present == nil {
+	if x.present == nil {
 		return features
 	}
-	n := 0
-	for _, f := range features { // no branch: which features remain is unpredictable
-		features[n] = f
-		n += int(present[f/64] >> (f % 64) & 1)
-	}
-	rows := features[:n]
-	for i, f := range rows {
-		rows[i] = before[f/64] + uint32(bits.OnesCount64(present[f/64]&(1<<(f%64)-1)))
-	}
-	return rows
+	return features[:ranks(features, x.present, x.before)]
 }
 
 // Input returns the input matrix of f, decoded, with its rows where x expects them.
@@ -102,8 +100,12 @@ func (x *Index) Input(f *File) []float32 {
 	for row := range stored {
 		stored[row] = row
 	}
-	for _, k := range f.Kept {
-		stored[x.toRows([]uint32{x.words + uint32(k.Bucket)})[0]] = len(f.Words) + int(k.Row)
+	features := make([]uint32, len(f.Kept))
+	for i, k := range f.Kept {
+		features[i] = x.words + uint32(k.Bucket)
+	}
+	for i, row := range x.toRows(features) {
+		stored[row] = len(f.Words) + int(f.Kept[i].Row)
 	}
 	stride := Stride(int(f.Args.Dim))
 	values := make([]float32, m.Rows*stride)

@@ -1,121 +1,140 @@
 package fasttext
 
 import (
-	"math/bits"
+	"math"
 	"strings"
 	"unicode/utf8"
 )
 
+// A text is scanned in batches, one step after another, so that the processor
+// can wait for many reads of the model at once. This beats a cache of words,
+// whose every probe is such a wait.
 const (
-	fnvOffset     = 2166136261
-	fnvPrime      = 16777619
-	wordNgramBase = 116049371
-
-	// batch is how many features are gathered before they are handed on.
-	batch = 2048
+	batchWords = 128
+	batchBytes = 1024 // of a long word
 )
-
-// step is FNV-1a as fastText has it, with the byte sign-extended.
-func step(h uint32, b byte) uint32 { return (h ^ uint32(int8(b))) * fnvPrime }
-
-// Hash is the hash of words and character n-grams.
-func Hash(s string) uint32 {
-	h := uint32(fnvOffset)
-	for i := range len(s) {
-		h = step(h, s[i])
-	}
-	return h
-}
 
 // IsSpace reports whether fastText ends a word at r.
 func IsSpace(r rune) bool {
 	const spaces = 1<<' ' | 1<<'\t' | 1<<'\n' | 1<<'\v' | 1<<'\f' | 1<<'\r' | 1<<0
-	return uint32(r) <= ' ' && uint64(spaces)>>uint(r)&1 != 0
+	return uint32(r) <= ' ' && uint64(spaces)>>(r&63)&1 != 0
 }
 
-// Scanner holds the buffers for scanning one text at a time. Its zero value is ready.
+// Scanner finds the rows of one text at a time.
 type Scanner struct {
-	index    *Index
-	emit     func([]uint32)
-	features []uint32
-	padded   []byte
-	hashes   []uint32
+	index      *Index
+	emit       func([]uint32)
+	tokens     []token
+	padded     []byte
+	hashes     []uint32 // of character n-grams, with gaps for known words
+	known      []known
+	wordHashes []uint32 // of the whole text, if the model has word n-grams
 }
+
+type token struct {
+	text  string
+	hash  uint32
+	ascii bool
+	first slot // where the search for it starts
+}
+
+// known is a word of the dictionary, and its gap in Scanner.hashes.
+type known struct{ at, feature uint32 }
+
+// NewScanner returns a scanner for the indexed model.
+func (x *Index) NewScanner() *Scanner { return &Scanner{index: x} }
 
 // Scan calls emit with the rows of text, in fastText's order and in batches.
 // The whole text is one line: a newline only ends a word.
-func (s *Scanner) Scan(x *Index, text string, emit func(rows []uint32)) {
-	s.index, s.emit, s.hashes = x, emit, s.hashes[:0]
-	for i := 0; i < len(text); i++ {
-		start, h := i, uint32(fnvOffset)
-		for ; i < len(text) && !IsSpace(rune(text[i])); i++ {
-			h = step(h, text[i])
+func (s *Scanner) Scan(text string, emit func(rows []uint32)) {
+	s.emit, s.wordHashes = emit, s.wordHashes[:0]
+	for more := true; more; {
+		text = s.split(text)
+		if more = text != ""; !more {
+			s.tokens = append(s.tokens, token{text: EndOfLine, hash: Hash(EndOfLine)})
+		}
+		for i := range s.tokens {
+			s.tokens[i].first = *s.index.slot(s.tokens[i].hash)
+		}
+		for i := range s.tokens {
+			s.word(&s.tokens[i])
+		}
+		s.flush()
+		clear(s.tokens) // so as not to pin the text
+	}
+	s.wordNgrams()
+}
+
+// split sets s.tokens to the first words of text, and returns the rest.
+func (s *Scanner) split(text string) string {
+	tokens, i := s.tokens[:0], 0
+	for ; i < len(text) && len(tokens) < batchWords; i++ {
+		start, h, union := i, uint32(fnvOffset), byte(0)
+		for ; i < len(text) && (text[i] > ' ' || !IsSpace(rune(text[i]))); i++ {
+			h, union = step(h, text[i]), union|text[i]
 		}
 		if i > start {
-			s.word(text[start:i], h)
+			tokens = append(tokens, token{text: text[start:i], hash: h, ascii: union < utf8.RuneSelf})
 		}
 	}
-	s.word(EndOfLine, Hash(EndOfLine))
-	s.wordNgrams()
-	s.flush()
+	s.tokens = tokens
+	return text[min(i, len(text)):]
 }
 
-func (s *Scanner) word(word string, h uint32) {
+func (s *Scanner) word(t *token) {
 	x := s.index
-	switch entry := x.find(word, h).entry; {
-	case entry > x.words, entry == 0 && strings.HasPrefix(word, LabelPrefix):
+	var entry uint32
+	if t.first.entry != 0 {
+		entry = x.find(t.text, t.hash).entry
+	}
+	switch {
+	case entry > x.words, entry == 0 && strings.HasPrefix(t.text, LabelPrefix):
 		return // labels in the text are not features
 	case entry > 0:
-		s.add(entry - 1)
+		s.known = append(s.known, known{uint32(len(s.hashes)), entry - 1})
+		s.hashes = append(s.hashes, 0)
 	}
 	if x.wordNgrams > 1 {
-		s.hashes = append(s.hashes, h)
+		s.wordHashes = append(s.wordHashes, t.hash)
 	}
-	if x.maxN > 0 && word != EndOfLine {
-		s.padded = append(append(append(s.padded[:0], '<'), word...), '>')
-		s.subwords(s.padded)
+	if x.maxN == 0 || t.text == EndOfLine {
+		return
 	}
-}
-
-// subwords adds the character n-grams of "<word>", but for the lone brackets.
-func (s *Scanner) subwords(w []byte) {
-	x := s.index
-	for start := range len(w) - 1 {
-		if !utf8.RuneStart(w[start]) {
-			continue
+	if t.ascii && x.maxN == 4 && x.minN <= 2 && len(t.text) >= 2 && len(t.text) <= batchBytes {
+		s.hashes = x.asciiSubwords(s.hashes, t.text)
+		return
+	}
+	s.padded = append(append(append(s.padded[:0], '<'), t.text...), '>')
+	for from := 0; from <= len(t.text); from += batchBytes {
+		s.hashes = x.subwords(s.hashes, s.padded, from, min(from+batchBytes, len(t.text)+1))
+		if len(s.hashes) >= 4*batchBytes {
+			s.flush()
 		}
-		h := uint32(fnvOffset)
-		for i, n := start, 1; i < len(w) && n <= x.maxN; n++ {
-			h = step(h, w[i])
-			for i++; i < len(w) && !utf8.RuneStart(w[i]); i++ {
-				h = step(h, w[i])
-			}
-			if n >= x.minN && (n > 1 || start > 0) {
-				bucket, _ := bits.Mul64(x.reciprocal*uint64(h), x.buckets)
-				s.add(x.words + uint32(bucket))
-			}
-		}
-	}
-}
-
-func (s *Scanner) wordNgrams() {
-	x := s.index
-	for i, first := range s.hashes {
-		h := uint64(int32(first))
-		for _, next := range s.hashes[i+1 : min(i+x.wordNgrams, len(s.hashes))] {
-			h = h*wordNgramBase + uint64(int32(next))
-			s.add(x.words + uint32(h%x.buckets))
-		}
-	}
-}
-
-func (s *Scanner) add(feature uint32) {
-	if s.features = append(s.features, feature); len(s.features) >= batch {
-		s.flush()
 	}
 }
 
 func (s *Scanner) flush() {
-	s.emit(s.index.toRows(s.features))
-	s.features = s.features[:0]
+	x := s.index
+	remainders(s.hashes, x.words, x.buckets, math.MaxUint32/x.buckets)
+	for _, k := range s.known {
+		s.hashes[k.at] = k.feature
+	}
+	s.emit(x.toRows(s.hashes))
+	s.hashes, s.known = s.hashes[:0], s.known[:0]
+}
+
+func (s *Scanner) wordNgrams() {
+	x, features := s.index, s.hashes
+	for i, first := range s.wordHashes {
+		h := uint64(int32(first))
+		for _, next := range s.wordHashes[i+1 : min(i+x.wordNgrams, len(s.wordHashes))] {
+			h = h*wordNgramBase + uint64(int32(next))
+			features = append(features, x.words+uint32(h%uint64(x.buckets)))
+		}
+		if len(features) >= batchWords || i == len(s.wordHashes)-1 {
+			s.emit(x.toRows(features))
+			features = features[:0]
+		}
+	}
+	s.hashes = features
 }

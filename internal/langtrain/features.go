@@ -23,10 +23,9 @@ func chooseFeatures(samples *sampler, s settings) *fasttext.File {
 		}
 	}
 
-	var scanner fasttext.Scanner
-	index := fasttext.NewIndex(f) // without words, so a row is a bucket
+	scanner := fasttext.NewIndex(f).NewScanner() // without words, so a row is a bucket
 	words, buckets := map[string]int64{}, make([]int64, s.buckets)
-	for range s.samples / 8 {
+	for range s.samples / 16 {
 		text := samples.next().text
 		for word := range strings.FieldsFuncSeq(text, fasttext.IsSpace) {
 			if len(word) <= 24 && word != fasttext.EndOfLine && !strings.HasPrefix(word, fasttext.LabelPrefix) {
@@ -34,7 +33,7 @@ func chooseFeatures(samples *sampler, s settings) *fasttext.File {
 				f.Tokens++
 			}
 		}
-		scanner.Scan(index, text, func(rows []uint32) {
+		scanner.Scan(text, func(rows []uint32) {
 			for _, bucket := range rows {
 				buckets[bucket]++
 			}

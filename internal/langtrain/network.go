@@ -24,8 +24,7 @@ const (
 // network is fastText's model: the mean of a text's input rows, times the
 // output matrix, through a softmax.
 type network struct {
-	index   *fasttext.Index
-	scanner fasttext.Scanner
+	scanner *fasttext.Scanner
 	dim     int
 	input   []float32
 	squares []float32  // AdaGrad's sum for each input row
@@ -40,7 +39,7 @@ func newNetwork(f *fasttext.File, random *rand.Rand) *network {
 		output[i] = float32(random.NormFloat64()) / 2
 	}
 	return &network{
-		index:   fasttext.NewIndex(f),
+		scanner: fasttext.NewIndex(f).NewScanner(),
 		dim:     dim,
 		input:   make([]float32, rows*dim),
 		squares: make([]float32, rows),
@@ -74,7 +73,7 @@ func (n *network) step(batch []sample, inputRate, outputRate float64) (loss floa
 	means := make([]float32, len(batch)*n.dim)
 	for i, s := range batch {
 		n.rows[i] = n.rows[i][:0]
-		n.scanner.Scan(n.index, s.text, func(rows []uint32) { n.rows[i] = append(n.rows[i], rows...) })
+		n.scanner.Scan(s.text, func(rows []uint32) { n.rows[i] = append(n.rows[i], rows...) })
 		mean := means[i*n.dim:][:n.dim]
 		fasttext.AddRows(mean, n.input, n.rows[i])
 		for j := range mean {

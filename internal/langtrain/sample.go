@@ -62,7 +62,7 @@ func (s *sampler) next() sample {
 		size, share := s.between(100, 1000), s.random.Float64()
 		text = s.page(s.languages[0], size*share) + " " + s.page(other, size*(1-share))
 	default:
-		return sample{s.page(other, s.between(12, 400)), 0, label}
+		return sample{s.page(other, s.between(20, 700)), 0, label}
 	}
 	return sample{text, englishScore(s.reference, text), label}
 }
@@ -76,7 +76,7 @@ func (s *sampler) page(l *language, size float64) string {
 	}
 	odds := 0.05
 	if l.label == english {
-		odds = 0.2
+		odds = 0.25
 	}
 	s.vary(words, odds, func(word string) string {
 		if len(word) <= 4 {

@@ -1,5 +1,10 @@
 package fasttext
 
+import "math/bits"
+
+// The loops that run once for each feature. On amd64 they have twins in
+// assembly, which give the same bits.
+
 // block is how many columns are summed at once.
 const block = 16
 
@@ -7,9 +12,6 @@ const block = 16
 // It adds them one after another in float32, as fastText does: on a long text
 // any other order drifts from fastText's scores. Every row must be in the matrix.
 func AddRows(sum, matrix []float32, rows []uint32) {
-	if len(rows) == 0 {
-		return
-	}
 	for column := 0; column < len(sum); column += block {
 		addBlock((*[block]float32)(sum[column:]), matrix[column:], len(sum), rows)
 	}
@@ -27,4 +29,27 @@ func addBlockPortable(sum *[block]float32, matrix []float32, stride int, rows []
 		}
 		*s = [8]float32{a, b, c, d, e, f, g, h}
 	}
+}
+
+// remaindersPortable replaces each hash by base + hash%divisor, without dividing.
+// With a reciprocal of (2**32-1)/divisor, the quotient is at most one short.
+func remaindersPortable(hashes []uint32, base, divisor, reciprocal uint32) {
+	for i, h := range hashes {
+		r := h - uint32(uint64(h)*uint64(reciprocal)>>32)*divisor
+		hashes[i] = base + min(r, r-divisor)
+	}
+}
+
+// ranksPortable replaces the features that are present by their ranks, moves
+// them to the front, and returns their number.
+func ranksPortable(features []uint32, present []uint64, before []uint32) int {
+	n := 0
+	for _, f := range features { // no branch: which features remain is unpredictable
+		features[n] = f
+		n += int(present[f/64] >> (f % 64) & 1)
+	}
+	for i, f := range features[:n] {
+		features[i] = before[f/64] + uint32(bits.OnesCount64(present[f/64]&(1<<(f%64)-1)))
+	}
+	return n
 }

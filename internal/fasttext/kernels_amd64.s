@@ -1,0 +1,100 @@
+#include "textflag.h"
+
+// func addBlockAVX2(sum *[16]float32, matrix []float32, stride int, rows []uint32)
+TEXT ·addBlockAVX2(SB), NOSPLIT, $0-64
+	MOVQ    sum+0(FP), DI
+	MOVQ    matrix_base+8(FP), BX
+	MOVQ    stride+32(FP), DX
+	MOVQ    rows_base+40(FP), SI
+	MOVQ    rows_len+48(FP), CX
+	VMOVUPS (DI), Y0
+	VMOVUPS 32(DI), Y1
+
+row:
+	MOVL   (SI), AX
+	IMULQ  DX, AX
+	VADDPS (BX)(AX*4), Y0, Y0
+	VADDPS 32(BX)(AX*4), Y1, Y1
+	ADDQ   $4, SI
+	DECQ   CX
+	JNZ    row
+
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, 32(DI)
+	VZEROUPPER
+	RET
+
+// func remaindersAVX2(hashes []uint32, base, divisor, reciprocal uint32)
+TEXT ·remaindersAVX2(SB), NOSPLIT, $0-36
+	MOVQ         hashes_base+0(FP), SI
+	MOVQ         hashes_len+8(FP), CX
+	MOVL         base+24(FP), AX
+	MOVL         divisor+28(FP), BX
+	MOVL         reciprocal+32(FP), DX
+	VMOVD        AX, X5
+	VMOVD        BX, X6
+	VMOVD        DX, X7
+	VPBROADCASTD X5, Y5
+	VPBROADCASTD X6, Y6
+	VPBROADCASTD X7, Y7
+
+eight:
+	VMOVDQU  (SI), Y0
+	VPSRLQ   $32, Y0, Y2
+	VPMULUDQ Y7, Y0, Y1        // even lanes
+	VPMULUDQ Y7, Y2, Y2        // odd lanes
+	VPSRLQ   $32, Y1, Y1
+	VPBLENDD $0xaa, Y2, Y1, Y1 // quotients
+	VPMULLD  Y6, Y1, Y1
+	VPSUBD   Y1, Y0, Y0
+	VPSUBD   Y6, Y0, Y1
+	VPMINUD  Y1, Y0, Y0
+	VPADDD   Y5, Y0, Y0
+	VMOVDQU  Y0, (SI)
+	ADDQ     $32, SI
+	SUBQ     $8, CX
+	JNZ      eight
+
+	VZEROUPPER
+	RET
+
+// func ranksBMI2(features []uint32, present []uint64, before []uint32) int
+TEXT ·ranksBMI2(SB), NOSPLIT, $0-80
+	MOVQ features_base+0(FP), SI
+	MOVQ features_len+8(FP), CX
+	MOVQ present_base+24(FP), R8
+	MOVQ before_base+48(FP), R9
+	XORL DI, DI
+	XORL R10, R10
+
+filter:
+	MOVL (SI)(R10*4), AX
+	MOVL AX, (SI)(DI*4)
+	MOVL AX, BX
+	SHRL $6, BX
+	MOVQ (R8)(BX*8), DX
+	BTQ  AX, DX
+	ADCQ $0, DI
+	INCQ R10
+	CMPQ R10, CX
+	JNE  filter
+
+	MOVQ  DI, ret+72(FP)
+	TESTQ DI, DI
+	JZ    done
+
+rank:
+	MOVL    (SI), AX
+	MOVL    AX, BX
+	SHRL    $6, BX
+	ANDL    $63, AX
+	BZHIQ   AX, (R8)(BX*8), DX
+	POPCNTQ DX, DX
+	ADDL    (R9)(BX*4), DX
+	MOVL    DX, (SI)
+	ADDQ    $4, SI
+	DECQ    DI
+	JNZ     rank
+
+done:
+	RET
