@@ -52,13 +52,14 @@ func BenchmarkVersusSignature(b *testing.B) {
 }
 
 func BenchmarkSketch(b *testing.B) {
-	for _, n := range []int{1, 40, 130, 150, 300, 700, 1300, 2500, 5000, 100_000} {
+	for _, n := range []int{1, 40, 130, 150, 300, 700, 1300, 2500, 5000, 50_000} {
 		b.Run(strconv.Itoa(n), func(b *testing.B) {
-			set, s := randomShingles(rand.New(rand.NewPCG(1, 1)), n), new(sketch)
+			pool, s, i := randomShingles(rand.New(rand.NewPCG(1, 1)), 101*n), new(sketch), 0
 			spent := testkit.CPU(func() {
 				for b.Loop() {
 					s.reset(9000)
-					s.add(set)
+					s.add(pool[i%101*n:][:n]) // other sets in turn, or branches would be learned
+					i++
 				}
 			})
 			b.ReportMetric(float64(spent)/1e3/float64(b.N), "cpu-µs")

@@ -43,7 +43,7 @@ func plainSketch(size int, shingles []uint64) Signature {
 func TestSketchMatchesItsDefinition(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 1))
 	for _, size := range []int{1, 2, 31, 112, 1001, 9000} {
-		for _, n := range []int{1, 2, 7, 140, 141, 700, 3001} {
+		for _, n := range []int{1, 2, 7, 187, 188, 700, 3001} {
 			set := randomShingles(rng, n)
 			want := plainSketch(size, set)
 			if !slices.Equal(sketchOf(size, set), want) {

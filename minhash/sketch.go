@@ -81,7 +81,7 @@ func (s *sketch) add(shingles []uint64) {
 		}
 		rest = rest[i:]
 	}
-	if 2*rounds*len(shingles) < s.size { // so many are open that packing them would not pay
+	if 3*rounds*len(shingles) < 2*s.size { // so many are open that packing them would not pay
 		sweep(s.registers, s.factors, shingles)
 	} else {
 		s.sweepOpen(shingles)

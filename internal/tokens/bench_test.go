@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"math/rand/v2"
 	"os"
-	"runtime"
 	"strconv"
 	"strings"
 	"testing"
@@ -48,26 +47,30 @@ func TestRealTextsMatchTiktoken(t *testing.T) {
 	}
 }
 
-// We start each pass with an empty cache and normalise; the rival is handed
-// text that is normalised already.
+// Every other text is timed, with a cache that has seen only the rest. We also
+// normalise; the rival is handed text that is normalised already.
 func BenchmarkVersusTokens(b *testing.B) {
 	for _, set := range realTexts {
 		b.Run(set.name, func(b *testing.B) {
-			texts := readTexts(b, set.file)
-			normal := make([]string, len(texts))
-			for i, text := range texts {
-				normal[i] = plainNormalize(text)
+			var texts, normal []string
+			var dst []uint16
+			used, e := newEncoder().withWords(), newEncoder().withWords()
+			for i, text := range readTexts(b, set.file) {
+				if i%2 == 0 {
+					dst = used.appendText(dst[:0], view(text))
+				} else {
+					texts, normal = append(texts, text), append(normal, plainNormalize(text))
+				}
 			}
-			dst := Append(nil, "load")
 			testkit.Versus(b, func() {
+				*e.short, *e.long = *used.short, *used.long
 				for _, text := range texts {
-					dst = Append(dst[:0], text)
+					dst = e.appendText(dst[:0], view(text))
 				}
 			}, func() {
 				for _, text := range normal {
-					_, _ = gpt2().Count(text)
+					_, _, _ = gpt2().Encode(text)
 				}
-				runtime.GC() // with the next one, this empties the pool
 			})
 		})
 	}

@@ -27,7 +27,7 @@ func (v *vocabulary) merge(dst []uint16, text []byte) []uint16 {
 	*(*[4]part)(parts[last+1:]) = [4]part{{rank: never, token: none}, {rank: never}, {rank: never}, {rank: never}}
 	parts = parts[:len(text)+4]
 
-	for best := leastRank(parts); best < never; best = leastRank(parts) {
+	for best := leastRank(parts); best < never; {
 		at, token := best&0xffff, uint16(best>>16)
 		p := &parts[at]
 		absorbed := &parts[at+uint32(p.next)]
@@ -38,6 +38,10 @@ func (v *vocabulary) merge(dst []uint16, text []byte) []uint16 {
 		if at > 0 {
 			at -= uint32(p.previous)
 			parts[at].rank = v.merged(parts[at].token, token)<<16 | at
+		}
+		// A merge makes only worse ones possible, so a run of equal ones needs no search.
+		if best = right.rank; uint16(best>>16) != token {
+			best = leastRank(parts)
 		}
 	}
 	for i := 0; i < len(text); i += int(parts[i].next) {

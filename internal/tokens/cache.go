@@ -27,7 +27,7 @@ const (
 	shortBits = 15
 	longBits  = 14
 	// longestCached spares hashing words that would have too many tokens anyway.
-	longestCached = 128
+	longestCached = 256
 	// keptScratch is the most scratch that an idle encoder holds on to.
 	keptScratch = 64 << 10
 )
