@@ -59,20 +59,22 @@ func (c *crawlReader) place() string {
 
 // skipped accounts for a record whose framing is at fault.
 func (c *crawlReader) skipped(fault error) error {
-	cut := errors.Is(fault, warc.ErrCut)
+	cut, lost := errors.Is(fault, warc.ErrCut), errors.Is(fault, warc.ErrLost)
 	// If the bytes ran out, the reason for that is the better explanation.
 	if cut || len(c.in.Peek(1)) == 0 {
 		if err := c.streamFault(c.place()); err != nil {
 			return err
 		}
 	}
-	if !cut {
-		return c.broken("bad_warc", fault)
+	if cut || lost {
+		if err := c.damage(fmt.Errorf("%s: %w", c.place(), fault)); err != nil {
+			return err
+		}
 	}
-	if err := c.damage(fmt.Errorf("%s: %w", c.place(), fault)); err != nil {
-		return err
+	if cut {
+		return c.broken("cut_short", fault)
 	}
-	return c.broken("cut_short", fault)
+	return c.broken("bad_warc", fault)
 }
 
 // take emits, rejects or passes over a whole record.
@@ -139,8 +141,6 @@ func (c *crawlReader) takePage(response warc.Response) error {
 	media := warc.MediaType(response.ContentType)
 	declared := isHTML(media)
 	switch {
-	case len(response.Body) == 0:
-		return c.unwanted("empty_response")
 	case !declared && !isUnknown(media):
 		return c.unwanted("not_html")
 	case c.oversize() && (declared || startsLikeHTML(response.Body)):

@@ -133,7 +133,8 @@ func (l *lineReader) parse(raw []byte, last bool) error {
 		}
 		return bad("no_text", err)
 	}
-	doc := refinedweb.Document{Text: string(l.objects.text(l.objects.members[text].Value)), Fields: l.objects.fields(text), Origin: l.origin()}
+	doc := refinedweb.Document{Fields: l.objects.fields(text), Origin: l.origin()}
+	doc.Text = string(l.objects.text(l.objects.members[text].Value))
 	doc.URL = l.urls.find(doc.Fields)
 	return l.emit(doc)
 }

@@ -18,6 +18,7 @@ const (
 	linesContent content = iota
 	warcContent
 	parquetContent
+	corruptContent // unknown, since the file is damaged at its start
 )
 
 const (
@@ -61,11 +62,8 @@ func (r *reader) sniff() (content, error) {
 		return warcContent, nil
 	case hasPrefix(text, "{"), bytes.Contains(head, []byte("\n{\"")):
 		return linesContent, nil
-	case r.damaged && !r.in.Resume():
-		r.in.Discard(len(r.in.Peek(0)))
-		return linesContent, nil
 	case r.damaged:
-		return r.sniff()
+		return corruptContent, nil
 	case len(head) == 0 && !r.in.Compressed() && neverEmpty(r.name):
 		return linesContent, r.damage(errors.New("the file is cut short at byte 0: it is empty"))
 	case len(text) == 0:

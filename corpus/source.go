@@ -78,17 +78,20 @@ func (r *reader) read(input Input) error {
 	r.in = unpack.Open(r.run.Context(), stored, r.MaxWindowBytes)
 	defer r.in.Release()
 
-	switch content, err := r.sniff(); {
-	case err != nil:
-		return err
-	case content == parquetContent:
-		return r.readParquet(stored, input.Size)
-	case content == warcContent:
-		err = r.readWARC()
-		return r.judge(err)
-	default:
-		err = r.readLines()
-		return r.judge(err)
+	for {
+		switch content, err := r.sniff(); {
+		case err != nil:
+			return err
+		case content == linesContent:
+			return r.judge(r.readLines())
+		case content == warcContent:
+			return r.judge(r.readWARC())
+		case content == parquetContent:
+			return r.readParquet(stored, input.Size)
+		}
+		if more, err := r.resume("at the start"); !more {
+			return err
+		}
 	}
 }
 

@@ -13,15 +13,21 @@ import (
 // has covered, and to carry on after a corrupt member.
 type members struct {
 	stored   *bufio.Reader
+	file     *file // under stored
 	member   gzip.Reader
 	inside   bool
 	offset   int64
 	verified int64 // offset of the current member's first byte
+	searched int64 // offset in the file before which no further member is sought
+	failedAt int64 // offset in the file of the last fault
 }
 
-func (m *members) reset(stored *bufio.Reader) {
-	m.stored, m.inside, m.offset, m.verified = stored, false, 0, 0
+func (m *members) reset(stored *bufio.Reader, f *file) {
+	*m = members{stored: stored, file: f, member: m.member}
 }
+
+// position returns the offset in the file of the next byte.
+func (m *members) position() int64 { return m.file.offset - int64(m.stored.Buffered()) }
 
 func (m *members) Read(p []byte) (int, error) {
 	if !m.inside {
@@ -50,6 +56,7 @@ func (m *members) open() error {
 			break
 		}
 	}
+	m.searched = m.position() + 1
 	if err := m.member.Reset(m.stored); err != nil {
 		return err
 	}
@@ -60,8 +67,14 @@ func (m *members) open() error {
 
 // resume finds what may be the next member. If it is not, reading fails again.
 func (m *members) resume() error {
-	m.inside = false
-	magic := []byte("\x1f\x8b\x08")
+	// Inflating garbage can run on through the members that follow, so go back,
+	// though over no byte twice.
+	at := m.position()
+	m.file.rewind(min(at, max(m.searched, m.failedAt, at-rewindBytes)))
+	m.stored.Reset(m.file)
+	m.inside, m.failedAt = false, max(m.failedAt, at)
+
+	magic := []byte(gzipMagic + "\x08")
 	for {
 		data, err := m.stored.Peek(max(m.stored.Buffered(), len(magic)))
 		if at := bytes.Index(data, magic); at >= 0 {

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"strings"
 	"sync"
 
 	"github.com/klauspost/compress/zstd"
@@ -19,6 +20,9 @@ import (
 )
 
 const (
+	gzipMagic = "\x1f\x8b"
+	zstdMagic = "\x28\xb5\x2f\xfd"
+
 	windowBytes = 256 << 10
 	// A window that a huge record has grown beyond this is not kept for reuse.
 	maxPooledBytes = 4 << 20
@@ -59,27 +63,30 @@ func Open(ctx context.Context, r io.Reader, maxWindow int) *Reader {
 		u.window = make([]byte, windowBytes)
 	}
 	u.start, u.end, u.offset, u.err, u.packer = 0, 0, 0, nil, ""
-	u.file = file{ctx: ctx, r: r}
+	u.file = file{ctx: ctx, r: r, rewindable: true, recent: u.file.recent[:0]}
 	u.stored.Reset(&u.file)
 	u.from = u.stored
 
-	switch magic, _ := u.stored.Peek(4); { // file gives any error again
-	case IsGzip(magic):
-		u.gzip.reset(u.stored)
+	magic, _ := u.stored.Peek(4) // file gives any error again
+	cutIn := func(whole string) bool { return len(magic) > 0 && strings.HasPrefix(whole, string(magic)) }
+	switch {
+	case IsGzip(magic), cutIn(gzipMagic):
+		u.gzip.reset(u.stored, &u.file)
 		u.from, u.packer = &u.gzip, "gzip"
-	case IsZstd(magic):
+	case IsZstd(magic), cutIn(zstdMagic):
 		u.zstd, u.err = ResetZstd(u.zstd, u.stored, maxWindow)
 		u.from, u.packer = u.zstd, "zstd"
 	}
+	u.file.rewindable = u.packer == "gzip"
 	return u
 }
 
 // IsGzip reports whether data starts like gzip.
-func IsGzip(data []byte) bool { return bytes.HasPrefix(data, []byte("\x1f\x8b")) }
+func IsGzip(data []byte) bool { return bytes.HasPrefix(data, []byte(gzipMagic)) }
 
 // IsZstd reports whether data starts with a zstd frame, skippable or not.
 func IsZstd(data []byte) bool {
-	return bytes.HasPrefix(data, []byte("\x28\xb5\x2f\xfd")) ||
+	return bytes.HasPrefix(data, []byte(zstdMagic)) ||
 		len(data) >= 4 && data[0]&0xf0 == 0x50 && string(data[1:4]) == "\x2a\x4d\x18"
 }
 
@@ -99,7 +106,7 @@ func (u *Reader) Release() {
 	if len(u.window) > maxPooledBytes {
 		u.window = nil
 	}
-	u.file, u.from = file{}, nil
+	u.file, u.from = file{recent: u.file.recent}, nil
 	readers.Put(u)
 }
 
@@ -142,10 +149,10 @@ func (u *Reader) fill() {
 func (u *Reader) explain(err error) error {
 	stored := u.file.offset - int64(u.stored.Buffered())
 	switch {
-	case u.file.err != nil && !u.file.ended():
+	case u.file.failed():
 		return u.file.err
-	case errors.Is(err, io.EOF):
-		return io.EOF
+	case errors.Is(err, io.EOF), errors.Is(err, io.ErrNoProgress):
+		return err
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return &Damage{fmt.Errorf("the %s data is cut short at byte %d of the file", u.packer, stored), math.MaxInt64}
 	case errors.Is(err, zstd.ErrWindowSizeExceeded), errors.Is(err, zstd.ErrDecoderSizeExceeded):
@@ -213,28 +220,4 @@ func (u *Reader) Resume() bool {
 		u.err = u.explain(u.err)
 	}
 	return u.err == nil
-}
-
-// A file remembers how reading it failed, since decompressors pass on an error
-// such as a dropped connection's io.ErrUnexpectedEOF as if it were their own.
-type file struct {
-	ctx    context.Context
-	r      io.Reader
-	offset int64
-	err    error
-}
-
-func (f *file) Read(p []byte) (n int, err error) {
-	if f.err == nil {
-		f.err = context.Cause(f.ctx)
-	}
-	if f.err == nil {
-		n, f.err = f.r.Read(p)
-		f.offset += int64(n)
-	}
-	return n, f.err
-}
-
-func (f *file) ended() bool {
-	return f.err == io.EOF //nolint:errorlint // an error that wraps io.EOF is a failure
 }

@@ -8,7 +8,8 @@
 //
 // The length is believed only if the record then ends as it should. Otherwise
 // the reader looks for the next version line from the start of the block, so a
-// wrong length, long or short, costs only its own record.
+// wrong length, long or short, costs only its own record, and not even that if
+// the record's digest vouches for what lies between.
 package warc
 
 import (
@@ -16,17 +17,20 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"strconv"
 	"strings"
 
 	"github.com/refinedweb-go/refinedweb/internal/unpack"
 )
 
-// ErrCut is the fault of a record that the file ends in.
-var ErrCut = errors.New("the file is cut short")
+// Faults that reach beyond one record.
+var (
+	ErrCut  = errors.New("the file is cut short")
+	ErrLost = errors.New("more than a record's worth was skipped")
+)
 
 const (
+	trailer = "\r\n\r\n"
 	// lookahead is how far past a block the next record is sought.
 	lookahead = 64
 	// keptBytes is how much is kept of a record that is too large.
@@ -46,6 +50,8 @@ type Record struct {
 	Block []byte
 	// Raw is the header and Block, or all that was skipped of a faulty record.
 	Raw []byte
+
+	digest []byte // WARC-Block-Digest
 }
 
 // A Reader reads records.
@@ -72,17 +78,20 @@ func (r *Reader) Next() (*Record, error) {
 		}
 	}
 	rec := &r.record
-	*rec = Record{Offset: r.In.Offset()}
+	*rec = Record{Offset: r.In.Offset(), digest: rec.digest[:0]}
 	size, err := r.readHeader()
 	switch {
 	case err != nil:
-		return rec, r.skip(1, err)
+		return rec, r.skip(lastStart(r.In.Peek(size)[:size]), err)
 	case rec.Length > int64(r.MaxBlock):
 		return rec, r.skipBlock(size)
 	}
 	end, err := r.blockEnd(size, size+int(rec.Length))
 	if err != nil {
-		return rec, r.skip(size, err)
+		if err = r.skip(size, err); rec.mend(size) {
+			return rec, nil
+		}
+		return rec, err
 	}
 	rec.Raw = r.In.Peek(end)[:end]
 	rec.Block = rec.Raw[size:]
@@ -91,20 +100,21 @@ func (r *Reader) Next() (*Record, error) {
 	return rec, nil
 }
 
-// readHeader fills in the record from its header, whose size it returns.
+// readHeader fills in the record from its header. It returns the size of that,
+// or with an error of what it looked at.
 func (r *Reader) readHeader() (int, error) {
 	data := r.In.Peek(lookahead)
 	if !startsWithVersion(data) {
-		return 0, fmt.Errorf("a record starts with %.20q, not with a WARC version", data)
+		return 1, fmt.Errorf("a record starts with %.20q, not with a WARC version", data)
 	}
 	size := headerEnd(data[:min(len(data), r.MaxHeader)])
 	for size < 0 {
 		seen := len(data)
 		if seen >= r.MaxHeader {
-			return 0, fmt.Errorf("the header is over max_header_bytes (%d)", r.MaxHeader)
+			return r.MaxHeader, fmt.Errorf("the header is over max_header_bytes (%d)", r.MaxHeader)
 		}
 		if data = r.In.Peek(2 * seen); len(data) == seen {
-			return 0, fmt.Errorf("%w inside a header", ErrCut)
+			return seen, fmt.Errorf("%w inside a header", ErrCut)
 		}
 		size = headerEnd(data[:min(len(data), r.MaxHeader)])
 	}
@@ -131,6 +141,9 @@ func (rec *Record) parse(header []byte) error {
 			field = &rec.ContentType
 		case is(name, "Content-Length"):
 			field = &length
+		case is(name, "WARC-Block-Digest"):
+			rec.digest = append(rec.digest[:0], value...)
+			continue
 		default:
 			continue
 		}
@@ -165,7 +178,6 @@ func (r *Reader) blockEnd(start, end int) (int, error) {
 	case last && r.In.Suspect(r.In.Offset()+int64(end)):
 		return 0, errors.New("it is in corrupt data")
 	}
-	const trailer = "\r\n\r\n"
 	after := data[end:min(len(data), end+lookahead)]
 	if bytes.HasPrefix(after, []byte(trailer)) {
 		return end, nil
@@ -176,7 +188,7 @@ func (r *Reader) blockEnd(start, end int) (int, error) {
 		return 0, r.errLength()
 	}
 	if bytes.HasSuffix(data[start:end+gap], []byte(trailer)) {
-		return min(end, end+gap-len(trailer)), nil
+		return end + gap - len(trailer), nil
 	}
 	return end, nil
 }
@@ -188,106 +200,3 @@ func (r *Reader) errRemain() error {
 func (r *Reader) errLength() error {
 	return fmt.Errorf("the record does not end after its Content-Length of %d", r.record.Length)
 }
-
-// skip passes over a faulty record, whose first n bytes hold no other.
-func (r *Reader) skip(n int, fault error) error {
-	r.keep(n, r.MaxBlock)
-	found := r.seek(math.MaxInt64, r.MaxBlock)
-	raw := r.record.Raw
-	whole := int64(len(raw)) == r.In.Offset()-r.record.Offset
-	if !found && !errors.Is(fault, ErrCut) && (!whole || !bytes.HasSuffix(raw, []byte("\n"))) {
-		return fmt.Errorf("%w: %w", ErrCut, fault)
-	}
-	return fault
-}
-
-// skipBlock passes over a block that is too large to hold, and keeps its start.
-func (r *Reader) skipBlock(headerSize int) error {
-	rec := &r.record
-	room := headerSize + min(r.MaxBlock, keptBytes)
-	r.keep(headerSize, room)
-	start := r.In.Offset()
-
-	// There is no going back, so pause at what may be the next record, and see
-	// from there whether the length is credible.
-	r.seek(rec.Length, room)
-	rest := rec.Length - (r.In.Offset() - start)
-	if rest > int64(r.MaxBlock) {
-		if len(r.In.Peek(r.MaxBlock)) < r.MaxBlock || !r.In.Skip(rest) {
-			return r.errRemain()
-		}
-		if _, err := r.blockEnd(0, 0); err != nil {
-			return r.skip(0, fmt.Errorf("%w, or records were skipped: %w", ErrCut, err))
-		}
-	} else {
-		end, err := r.blockEnd(0, int(rest))
-		if err != nil {
-			return r.skip(0, err)
-		}
-		r.In.Discard(end)
-	}
-	rec.Block = rec.Raw[headerSize:]
-	return nil
-}
-
-// keep passes over n buffered bytes, and adds them to Raw while there is room.
-func (r *Reader) keep(n, room int) {
-	raw := &r.record.Raw
-	*raw = append(*raw, r.In.Peek(n)[:min(n, max(room-len(*raw), 0))]...)
-	r.In.Discard(n)
-}
-
-// seek keeps the bytes before the next record, but at most limit of them. It
-// reports whether it found a record.
-func (r *Reader) seek(limit int64, room int) bool {
-	for limit > 0 {
-		data := r.In.Peek(2 * lookahead)
-		n := len(data)
-		if n >= 2*lookahead {
-			n -= lookahead // a version line may lie across the end
-		}
-		at := Find(data)
-		if at >= 0 {
-			n = at
-		}
-		n = int(min(int64(n), limit))
-		r.keep(n, room)
-		if limit -= int64(n); at >= 0 || len(data) == 0 {
-			return n == at
-		}
-	}
-	return false
-}
-
-// Find returns the offset of the first version line in data, or -1. It need not
-// start a line, since what went before may have been cut.
-func Find(data []byte) int {
-	for at := 0; ; at++ {
-		i := bytes.Index(data[at:], []byte("WARC/"))
-		if i < 0 {
-			return -1
-		}
-		if at += i; versionLine(data[at:]) {
-			return at
-		}
-	}
-}
-
-// versionLine reports whether data starts with a line such as "WARC/1.1".
-func versionLine(data []byte) bool {
-	line, _, ok := bytes.Cut(data[:min(len(data), 16)], []byte("\n"))
-	line = trim(line)
-	return ok && len(line) >= len("WARC/1.0") && is(line[:5], "WARC/") && len(bytes.Trim(line[5:], "0123456789.")) == 0
-}
-
-// startsWithVersion is like versionLine, but allows for data that ends early.
-func startsWithVersion(data []byte) bool {
-	const usual = "WARC/1.0\r\n"
-	if len(data) < len(usual) {
-		return versionLine(append(bytes.Clone(data), usual[len(data):]...))
-	}
-	return versionLine(data)
-}
-
-// lineEnds counts the CR and LF bytes that data starts with.
-func lineEnds(data []byte) int { return len(data) - len(bytes.TrimLeft(data, "\r\n")) }
