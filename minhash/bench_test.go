@@ -3,9 +3,12 @@ package minhash
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"testing"
 
+	"github.com/refinedweb-go/refinedweb"
+	"github.com/refinedweb-go/refinedweb/internal/phase"
 	"github.com/refinedweb-go/refinedweb/internal/testkit"
 )
 
@@ -63,6 +66,40 @@ func BenchmarkSketch(b *testing.B) {
 				}
 			})
 			b.ReportMetric(float64(spent)/1e3/float64(b.N), "cpu-µs")
+		})
+	}
+}
+
+// BenchmarkStage runs the whole stage on distinct texts of many sizes, on
+// copies of one, and on many small shards.
+func BenchmarkStage(b *testing.B) {
+	rng := rand.New(rand.NewPCG(1, 1))
+	for _, c := range []struct {
+		name                       string
+		words, docs, copies, shard int
+	}{
+		{"200B", 40, 10_000, 1, 0},
+		{"5KB", 1000, 2000, 1, 0},
+		{"5KB-in-shards-of-20", 1000, 2000, 1, 20},
+		{"1MB", 200_000, 10, 1, 0},
+		{"copies", 10, 1, 20_000, 0},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			var texts []string
+			for range c.docs {
+				texts = append(texts, prose(rng, c.words))
+			}
+			texts = slices.Repeat(texts, c.copies)
+			p := refinedweb.New(phase.Local{Stage: Default().Stage().(phase.Stage), ShardDocs: c.shard})
+			spent := testkit.CPU(func() {
+				for b.Loop() {
+					discard := refinedweb.SinkFunc(func(refinedweb.Document) error { return nil })
+					if _, err := p.Run(b.Context(), source("", texts), discard); err != nil {
+						b.Fatal(err)
+					}
+				}
+			})
+			b.ReportMetric(float64(spent)/1e3/float64(b.N*len(texts)), "cpu-µs/doc")
 		})
 	}
 }

@@ -169,7 +169,7 @@ func TestKeysAreStable(t *testing.T) {
 			sum = sum*31 + key
 		}
 	}
-	if keyFormat() == "1" && sum != 0x0 {
+	if keyFormat() == "1" && sum != 0xa9bb5c6f4cb53844 {
 		t.Errorf("the keys sum to %#x", sum)
 	}
 }

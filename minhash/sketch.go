@@ -89,7 +89,8 @@ func (s *sketch) add(shingles []uint64) {
 }
 
 // throwPortable throws one round of darts. The low half of a shingle aims, and
-// the high half breaks ties within the round.
+// the high half breaks ties within the round. Inlined, it would run out of
+// CPU registers.
 //
 //go:noinline
 func throwPortable(registers []uint32, shingles []uint64, factor, round uint32) {

@@ -50,7 +50,7 @@ func (v *vocabulary) merge(dst []uint16, text []byte) []uint16 {
 	return dst
 }
 
-// leastRank ignores up to four parts of padding. Inlined, its minimum would be
+// leastRank needs four parts of padding. Inlined, its minimum would be
 // compiled to branches that cannot be predicted.
 //
 //go:noinline

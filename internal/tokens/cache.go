@@ -3,7 +3,6 @@ package tokens
 import (
 	"encoding/binary"
 	"slices"
-	"sync"
 
 	"github.com/zeebo/xxh3"
 )
@@ -28,15 +27,6 @@ const (
 	longBits  = 14
 	// longestCached spares hashing words that would have too many tokens anyway.
 	longestCached = 256
-	// keptScratch is the most scratch that an idle encoder holds on to.
-	keptScratch = 64 << 10
-)
-
-// The same bytes have other tokens as a word to normalise than as a plain
-// piece, so each use has its own encoders.
-var (
-	wordEncoders  = sync.Pool{New: func() any { return newEncoder().withWords() }}
-	pieceEncoders = sync.Pool{New: func() any { return newEncoder() }}
 )
 
 func newEncoder() *encoder {
@@ -54,13 +44,6 @@ func (e *encoder) withWords() *encoder {
 		set[0], set[1] = word, set[0]
 	}
 	return e
-}
-
-func (e *encoder) release(pool *sync.Pool) {
-	if cap(e.normal) > keptScratch || cap(e.spare) > keptScratch {
-		e.normal, e.spare = nil, nil
-	}
-	pool.Put(e)
 }
 
 // A key is up to 16 bytes padded with zeros. The zero entry is right as it

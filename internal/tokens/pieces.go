@@ -8,8 +8,8 @@ import (
 // Count returns the number of GPT-2 tokens in text as it stands, without
 // normalising it. A byte that is not UTF-8 counts as a symbol.
 func Count(text string) int {
-	e := pieceEncoders.Get().(*encoder)
-	defer e.release(&pieceEncoders)
+	e := pieceEncoders.get()
+	defer pieceEncoders.put(e)
 	total := 0
 	for rest := view(text); len(rest) > 0; {
 		n := pieceLen(rest)

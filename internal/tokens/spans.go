@@ -29,8 +29,8 @@ func AppendSpans(dst []uint16, spans []Span, text string) ([]uint16, []Span) {
 // and not overlapping. Each range shrinks inward to the characters that lie
 // wholly in the run, and is empty if there are none.
 func Locate(text string, runs []Span) {
-	e := wordEncoders.Get().(*encoder)
-	defer e.release(&wordEncoders)
+	e := wordEncoders.get()
+	defer wordEncoders.put(e)
 	var (
 		index   int  // of the next token
 		open    bool // whether runs[0].Start is already in bytes

@@ -8,7 +8,8 @@
 // byte that is not UTF-8 as U+FFFD.
 //
 // All functions are safe for concurrent use. The vocabulary loads on first
-// use, and each goroutine that is inside a call borrows a cache of 3 MiB.
+// use, and each goroutine that is inside a call borrows a cache of 3 MiB. Up
+// to two caches a core are kept for later calls.
 package tokens
 
 import (
@@ -24,8 +25,8 @@ const Vocabulary = 50256
 // Append appends the tokens of the normalised text to dst. It may write to
 // all of dst's spare capacity.
 func Append(dst []uint16, text string) []uint16 {
-	e := wordEncoders.Get().(*encoder)
-	defer e.release(&wordEncoders)
+	e := wordEncoders.get()
+	defer wordEncoders.put(e)
 	return e.appendText(dst, view(text))
 }
 
