@@ -3,6 +3,7 @@ package suffixarray
 import (
 	"fmt"
 	"iter"
+	"slices"
 	"strconv"
 	"time"
 	"unicode/utf8"
@@ -10,6 +11,7 @@ import (
 	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/internal/ordered"
 	"github.com/refinedweb-go/refinedweb/internal/phase"
+	"github.com/refinedweb-go/refinedweb/internal/prose"
 	"github.com/refinedweb-go/refinedweb/internal/spill"
 	"github.com/refinedweb-go/refinedweb/internal/tokens"
 )
@@ -160,14 +162,19 @@ func (s stage) decide(m marked, notes *refinedweb.Notes) decided {
 // examine finds a document's spans and its fate, and tells the report.
 func (s stage) examine(m marked, notes *refinedweb.Notes) Result {
 	text := m.doc.Text
+	same := slices.Index(m.runs, m.passage.Span)
+	locate(text, m.counts, m.runs)
 	if m.passage.copies > 0 {
 		run := []tokens.Span{m.passage.Span}
-		locate(text, m.counts, run)
-		if passage := text[run[0].Start:run[0].End]; utf8.RuneCountInString(passage) >= s.MinSpanChars {
+		if same >= 0 {
+			run[0] = m.runs[same]
+		} else {
+			locate(text, m.counts, run)
+		}
+		if passage := text[run[0].Start:run[0].End]; prose.Chars(passage) >= s.MinSpanChars {
 			notes.Sample("passage", refinedweb.Sample{Document: m.doc.Name(), URL: m.doc.URL, Text: passage, Weight: m.passage.copies})
 		}
 	}
-	locate(text, m.counts, m.runs)
 	result, measure := s.resolve(text, m.runs)
 	if len(result.Spans) > 0 {
 		var bytes int

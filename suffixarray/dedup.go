@@ -2,9 +2,9 @@ package suffixarray
 
 import (
 	"strings"
-	"unicode/utf8"
 
 	"github.com/refinedweb-go/refinedweb"
+	"github.com/refinedweb-go/refinedweb/internal/prose"
 	"github.com/refinedweb-go/refinedweb/internal/tokens"
 )
 
@@ -78,8 +78,8 @@ func (c Config) resolve(text string, ranges []tokens.Span) (Result, refinedweb.M
 	result := Result{Text: text}
 	var at, chars, duplicated int
 	for _, r := range ranges {
-		start := chars + utf8.RuneCountInString(text[at:r.Start])
-		at, chars = r.End, start+utf8.RuneCountInString(text[r.Start:r.End])
+		start := chars + prose.Chars(text[at:r.Start])
+		at, chars = r.End, start+prose.Chars(text[r.Start:r.End])
 		if chars-start >= max(c.MinSpanChars, 1) {
 			result.Spans = append(result.Spans, Span{r.Start, r.End, start, chars})
 			duplicated += chars - start
@@ -88,7 +88,7 @@ func (c Config) resolve(text string, ranges []tokens.Span) (Result, refinedweb.M
 	if len(result.Spans) == 0 {
 		return result, refinedweb.Measure{}
 	}
-	chars += utf8.RuneCountInString(text[at:])
+	chars += prose.Chars(text[at:])
 
 	var measure refinedweb.Measure
 	switch c.Strategy {

@@ -26,6 +26,8 @@ func (c candidate) copies() uint32    { return le.Uint32(c[12:]) % (1 << copiesB
 func (c candidate) windows() int      { return int(c[15]) }
 func (c candidate) tokens() []byte    { return c[candidateHeader:] }
 
+func (c candidate) window(i, length int) []byte { return c.tokens()[2*i:][:2*length] }
+
 // readCandidates calls use on each candidate of a stream, in a buffer that it reuses.
 func readCandidates(in *spill.Stream, length int, use func(candidate)) {
 	for c := candidate(nil); in.More(); use(c) {

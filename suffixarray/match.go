@@ -9,7 +9,6 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 
 	"github.com/zeebo/xxh3"
@@ -22,16 +21,7 @@ type matcher struct {
 	stage
 	task  *phase.Task
 	marks markWriter
-
-	batch   index
-	members []member
-	tokens  []uint16
-}
-
-// A member is a candidate in the batch.
-type member struct {
-	place          place
-	start, windows int
+	batch batch
 }
 
 // A supply calls use on each of some candidates.
@@ -43,7 +33,7 @@ func (s stage) match(t *phase.Task) error {
 		return err
 	}
 	defer marks.Abort()
-	m := matcher{stage: s, task: t, marks: marks}
+	m := matcher{stage: s, task: t, marks: marks, batch: batch{Config: s.Config}}
 	err = m.split(0, func(use func(candidate)) error {
 		return gather(t, candidateFiles, fetchTasks(t.Layout), t.Index, t.Index+1, func(_ int, in *spill.Stream) {
 			readCandidates(in, s.MinTokens, use)
@@ -52,7 +42,7 @@ func (s stage) match(t *phase.Task) error {
 	if err != nil {
 		return err
 	}
-	m.flush()
+	m.batch.flush(m.marks)
 	return marks.Commit()
 }
 
@@ -99,10 +89,10 @@ func (m *matcher) split(depth int, candidates supply) error {
 		switch {
 		case p.tokens == 0:
 		case p.tokens <= m.batchTokens:
-			if len(m.batch.tokens)+p.tokens > m.batchTokens {
-				m.flush()
+			if m.batch.tokens+p.tokens > m.batchTokens {
+				m.batch.flush(m.marks)
 			}
-			err = candidates(m.add)
+			err = candidates(m.batch.add)
 		case p.mixed:
 			err = m.split(depth+1, candidates)
 		default:
@@ -113,35 +103,6 @@ func (m *matcher) split(depth int, candidates supply) error {
 		}
 	}
 	return nil
-}
-
-// add puts a candidate in the batch.
-func (m *matcher) add(c candidate) {
-	m.tokens = m.tokens[:0]
-	for token := range slices.Chunk(c.tokens(), 2) {
-		m.tokens = append(m.tokens, le.Uint16(token))
-	}
-	m.members = append(m.members, member{c.place(), len(m.batch.tokens), c.windows()})
-	m.batch.add(m.tokens, m.MinTokens, c.copies())
-}
-
-// flush marks the equal windows in the batch, and empties it.
-func (m *matcher) flush() {
-	if len(m.members) == 0 {
-		return
-	}
-	verdicts := m.batch.judge(m.MinTokens, m.KeepFirst)
-	for _, member := range m.members {
-		own := verdicts[member.start:][:member.windows]
-		for start, end := 0, 1; start < len(own); start, end = end, end+1 {
-			for end < len(own) && own[end] == own[start] {
-				end++
-			}
-			m.marks.mark(member.place, start, end-start, own[start])
-		}
-	}
-	m.batch.reset()
-	m.members = m.members[:0]
 }
 
 // sortWindows deals with a minimizer that has too many different surroundings
@@ -155,7 +116,7 @@ func (m *matcher) sortWindows(candidates supply) error {
 	err := candidates(func(c candidate) {
 		number := numbers.number(c.place()) << windowBits
 		for i := range c.windows() {
-			hash := xxh3.Hash128(c.tokens()[2*i:][:2*m.MinTokens])
+			hash := xxh3.Hash128(c.window(i, m.MinTokens))
 			sorter.Add(spill.Pair{Key: hash.Hi, Value: hash.Lo<<width | number | uint64(i)})
 		}
 	})

@@ -112,7 +112,9 @@ func (sc *scanner) scan(text string, length int) scanned {
 
 	doc.tokens = make([]byte, len(sc.sizes)+2*len(sc.tokens))
 	encoded := doc.tokens[copy(doc.tokens, sc.sizes):]
-	_, _ = binary.Encode(encoded, binary.LittleEndian, sc.tokens) // it fits
+	for i, token := range sc.tokens {
+		le.PutUint16(encoded[2*i:], token)
+	}
 	doc.seeds = make([]seed, len(sc.segments))
 	for i, seg := range sc.segments {
 		hash := xxh3.Hash(encoded[2*seg.start : 2*(seg.start+seg.windows+length-1)])

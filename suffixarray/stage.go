@@ -45,7 +45,7 @@ func (c Config) Stage() refinedweb.Stage {
 	if err := c.Validate(); err != nil {
 		return refinedweb.Invalid(stageName, err)
 	}
-	return stage{Config: c, batchTokens: 1 << 17}
+	return stage{Config: c, batchTokens: 1 << 18}
 }
 
 type stage struct {

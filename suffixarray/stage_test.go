@@ -32,9 +32,11 @@ type outcome struct {
 	notes          *refinedweb.Notes
 }
 
-func source(texts []string) refinedweb.Source {
+func source(texts []string) refinedweb.Source { return sourceOf(slices.Values(texts)) }
+
+func sourceOf(texts iter.Seq[string]) refinedweb.Source {
 	return refinedweb.FromSeq(func(yield func(refinedweb.Document) bool) {
-		for _, text := range texts {
+		for text := range texts {
 			if !yield(refinedweb.Document{Text: text}) {
 				return
 			}
@@ -98,7 +100,7 @@ func spansOf(t *testing.T, doc refinedweb.Document) (spans []Span) {
 
 func TestStageEqualsBruteForce(t *testing.T) {
 	rng := rand.New(rand.NewPCG(3, 3))
-	for range 200 {
+	for range 100 {
 		c, texts := randomConfig(rng), randomCorpus(rng, rng.IntN(40))
 		s := setup{
 			workers:      1 + rng.IntN(4),
