@@ -101,12 +101,18 @@ func endsCounterWord(rest string) bool {
 func cutLongest(s string, phrases []string, isBoundary func(rest string) bool) string {
 	shortest := s
 	for _, phrase := range phrases {
+		if s == "" || phrase == "" || differ(s[0], phrase[0]) {
+			continue
+		}
 		if rest, ok := prose.CutPrefix(s, phrase); ok && len(rest) < len(shortest) && isBoundary(rest) {
 			shortest = rest
 		}
 	}
 	return shortest
 }
+
+// differ spares most comparisons, by two ASCII bytes that match in no letter case.
+func differ(a, b byte) bool { return a|b < utf8.RuneSelf && a|0x20 != b|0x20 }
 
 const (
 	// joiners make one word of "in-house" and "register's".
@@ -152,6 +158,9 @@ func (p *Patterns) cutEnd(s string) string {
 		shortest := words
 		for _, phrase := range p.End {
 			phrase, teaser := strings.CutSuffix(phrase, "...")
+			if words == "" || phrase == "" || differ(words[len(words)-1], phrase[len(phrase)-1]) {
+				continue
+			}
 			rest, ok := prose.CutSuffix(words, phrase)
 			if ok && len(rest) < len(shortest) && startsWord(rest) && (!teaser || !endsSentence(s[len(words):])) {
 				shortest = rest

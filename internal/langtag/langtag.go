@@ -14,7 +14,7 @@ import (
 	"github.com/refinedweb-go/refinedweb"
 )
 
-// names are the spellings that language.ParseBase does not bring to lid.176's
+// names are the spellings that package language does not bring to lid.176's
 // label: names in English, and the main members of macrolanguages.
 var names = sync.OnceValue(func() map[string]string {
 	return map[string]string{
@@ -22,8 +22,8 @@ var names = sync.OnceValue(func() map[string]string {
 		"catalan": "ca", "czech": "cs", "cze": "cs", "danish": "da",
 		"german": "de", "ger": "de", "greek": "el", "gre": "el", "english": "en",
 		"spanish": "es", "persian": "fa", "farsi": "fa", "pes": "fa", "per": "fa", "finnish": "fi",
-		"french": "fr", "fre": "fr", "hebrew": "he", "iw": "he", "hindi": "hi",
-		"hungarian": "hu", "indonesian": "id", "in": "id", "italian": "it",
+		"french": "fr", "fre": "fr", "hebrew": "he", "hindi": "hi",
+		"hungarian": "hu", "indonesian": "id", "italian": "it",
 		"japanese": "ja", "korean": "ko", "dutch": "nl", "dut": "nl",
 		"norwegian": "no", "nb": "no", "nob": "no", "polish": "pl", "portuguese": "pt",
 		"romanian": "ro", "rum": "ro", "russian": "ru", "swedish": "sv",
@@ -49,7 +49,8 @@ func Canonical(label string) string {
 	if code, ok := names()[label]; ok {
 		return code
 	}
-	if base, err := language.ParseBase(label); err == nil {
+	if tag, err := language.Deprecated.Parse(label); err == nil {
+		base, _, _ := tag.Raw()
 		return base.String()
 	}
 	return Other

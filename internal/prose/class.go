@@ -126,7 +126,12 @@ func (t *classTable) at(text string, i int) (class, int) {
 func IsSpace(r rune) bool { return classes().of(r) == space }
 
 // InWord reports whether r is a letter, a digit or a mark that combines with one.
-func InWord(r rune) bool { return classes().of(r)&(letter|digit|combining) != 0 }
+func InWord(r rune) bool {
+	if uint32(r) < utf8.RuneSelf {
+		return uint32(r|0x20-'a') < 26 || uint32(r-'0') < 10
+	}
+	return classes().of(r)&(letter|digit|combining) != 0
+}
 
 // Unspaced reports whether r is a letter of a script written without spaces.
 func Unspaced(r rune) bool { return classes().of(r)&unspaced != 0 }

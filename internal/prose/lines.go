@@ -68,18 +68,18 @@ func Count(s string) (words, capitals int) {
 	t := classes()
 	var open uint64 // 1 inside a word that is not counted yet
 	for i := 0; i < len(s); {
-		if i+8 <= len(s) {
-			if w := load(s, i); w&highBits == 0 {
-				// Adding 1 to a byte of a run of 0xff carries into the space after the run.
-				spaces := (between(w, '\t', '\r') | between(w, ' ', ' ')) >> 7
-				alnum := (asciiLetters(w) | between(w, '0', '9')) >> 7
-				var ends uint64
-				ends, open = bits.Add64(^(spaces * 0xff), alnum, open)
-				words += sum(ends & spaces << 7)
-				capitals += sum(between(w, 'A', 'Z'))
-				i += 8
-				continue
-			}
+		if i+8 <= len(s) && load(s, i)&highBits == 0 {
+			var b block
+			b.classify(s[i:])
+			size := min(bits.TrailingZeros64(b.others), len(s)-i)
+			plain := uint64(1)<<size - 1
+			// A carry from each letter or digit runs on to the next space, or out of the block.
+			var ends uint64
+			ends, open = bits.Add64(^(b.spaces & plain), (b.letters|b.digits)&plain, open)
+			words += bits.OnesCount64(ends & b.spaces & plain)
+			capitals += bits.OnesCount64(b.capitals & plain)
+			i += size
+			continue
 		}
 		for stop := min(i+8, len(s)); i < stop; {
 			r, size := utf8.DecodeRuneInString(s[i:])

@@ -51,7 +51,7 @@ var firstBytes = func() (masks [17][2]uint64) {
 	return masks
 }()
 
-// Scan fills buf with the first tokens of text, and returns them with the text
+// Scan puts some of the first tokens of text in buf, and returns them with the text
 // that it has not reached.
 //
 // A word is a run of letters and digits, which may hold one of . , : / ' ’ @ _
@@ -61,17 +61,14 @@ func Scan(buf []Token, text string) (tokens []Token, rest string) {
 	t := classes()
 	n, i := 0, 0
 	for n < len(buf) && i < len(text) {
-		// Most tokens of most texts are a few ASCII letters and then a space.
-		if i+17 <= len(text) {
-			first, second := load(text, i), load(text, i+8)
-			size := bits.TrailingZeros64(asciiLetters(first)^highBits) / 8
-			size += bits.TrailingZeros64(asciiLetters(second)^highBits) / 8 & -(size / 8)
-			if size > 0 && text[i+size] == ' ' {
-				keep := &firstBytes[size]
-				buf[n] = Token{mix(first&keep[0], second&keep[1], size), uint32(size), 1, 1}
-				n++
-				i += size + 1
+		if i+blockSize+16 <= len(text) && load(text, i)&highBits == 0 {
+			added, size := scanBlock(buf[n:], text[i:])
+			if size > 0 {
+				n, i = n+added, i+size
 				continue
+			}
+			if added > 0 && n > 0 {
+				break // rather than fill buf the slow way
 			}
 		}
 
@@ -103,6 +100,42 @@ func Scan(buf []Token, text string) (tokens []Token, rest string) {
 		}
 	}
 	return buf[:n], text[i:]
+}
+
+// scanBlock is Scan for the plain ASCII at the start of text, up to the last
+// space in its first block. It finds all the tokens at once, which spares a
+// mispredicted branch for each. If they do not fit in buf, size is 0.
+func scanBlock(buf []Token, text string) (tokens, size int) {
+	var b block
+	b.classify(text)
+	schemes := b.joiners &^ b.dots & (b.joiners >> 1) & (b.joiners >> 2) // "://", or its like
+	size = bits.Len64(b.spaces & below(b.others|schemes))
+	inside := (1<<size - 1) &^ b.spaces
+
+	alnum := b.letters | b.digits
+	words := alnum | b.joiners&(alnum<<1)&(alnum>>1)
+	continues := words&(words<<1) | b.dots&(b.dots<<1)
+	starts, lasts := inside&^continues, inside&^(continues>>1)
+	tokens = bits.OnesCount64(starts)
+	if tokens > len(buf) {
+		return tokens, 0
+	}
+	// A carry from each letter runs to the last byte of its word, and stops there.
+	lettered := (words&^lasts + b.letters&^lasts) | b.letters
+	for n := range buf[:tokens] {
+		start, last := bits.TrailingZeros64(starts)&63, bits.TrailingZeros64(lasts)&63
+		starts, lasts = starts&(starts-1), lasts&(lasts-1)
+		chars := last - start + 1
+		var key uint64
+		if uint(chars) <= 16 {
+			window, keep := text[start:start+16], &firstBytes[chars] // keyAt, which is too long to inline
+			key = mix(load(window, 0)&keep[0], load(window, 8)&keep[1], chars)
+		} else {
+			key = Key(text[start : last+1])
+		}
+		buf[n] = Token{key, uint32(chars), uint8(words >> last & 1), uint8(lettered >> last & 1)}
+	}
+	return tokens, size
 }
 
 // spacedWord returns the end and length of the word that starts at text[i],
