@@ -85,7 +85,7 @@ func (c Config) Text(page []byte, contentType, url string) (string, error) {
 	}
 	w := workspaces.Get().(*workspace)
 	text, err := w.extract(c, page, contentType)
-	if len(page) <= maxPooledPage {
+	if len(page) <= maxPooledBytes && len(w.keep) <= maxPooledLines {
 		workspaces.Put(w)
 	}
 	if err != nil {
@@ -129,8 +129,11 @@ type workspace struct {
 
 var workspaces = sync.Pool{New: func() any { return new(workspace) }}
 
-// maxPooledPage keeps the buffers of a rare huge page from staying for good.
-const maxPooledPage = 4 << 20
+// The buffers of a rare huge page are not kept.
+const (
+	maxPooledBytes = 4 << 20
+	maxPooledLines = 10_000
+)
 
 func (w *workspace) extract(c Config, body []byte, contentType string) (string, *PageError) {
 	refuse := func(reason string, err error) (string, *PageError) { return "", &PageError{Reason: reason, Err: err} }

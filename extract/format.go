@@ -72,16 +72,16 @@ func urlLength(text []byte) int {
 	for i, previous := start, rune(0); i < len(text); {
 		r, width := utf8.DecodeRune(text[i:])
 		switch {
-		case r == '(' && inPath, r == '[' && (inPath || i == start):
+		case r == '(' && inPath, r == '{' && inPath, r == '[' && (inPath || i == start):
 			brackets++
-		case r == ')' || r == ']':
+		case r == ')' || r == ']' || r == '}':
 			if brackets--; brackets < 0 {
 				return end
 			}
 		case r == '/' || r == '?' || r == '#':
 			inPath = true
 		case r < utf8.RuneSelf:
-			if r <= ' ' || strings.ContainsRune("<>\"`|", r) || !inPath && strings.ContainsRune("([,;!'", r) {
+			if r <= ' ' || strings.ContainsRune("<>\"`|", r) || !inPath && strings.ContainsRune("([{,;!'", r) {
 				return end
 			}
 		case !unicode.IsLetter(r) && !unicode.IsMark(r),
@@ -90,7 +90,7 @@ func urlLength(text []byte) int {
 			return end
 		}
 		i, previous = i+width, r
-		if !strings.ContainsRune(".,:;!?'*([", r) {
+		if !strings.ContainsRune(".,:;!?'*([{", r) {
 			end = i
 		}
 	}

@@ -46,7 +46,6 @@ type bone struct {
 	node   *html.Node // nil if the element is left out with its content
 	depth  int
 	placed bool
-	list   bool // inside a list
 }
 
 type skeletonBuilder struct {
@@ -66,7 +65,12 @@ func skeleton(page *outline.Page) *html.Node {
 		addElement(head, "meta").Attr = []html.Attribute{{Key: "name", Val: name}, {Key: "content", Val: "Not Needed"}}
 	}
 	b := skeletonBuilder{page: page, bones: make([]bone, len(page.Elements)), filler: strings.Repeat(".", maxStandIn)}
-	b.bones[0] = bone{node: addElement(document, "body"), placed: true}
+	body := addElement(document, "body")
+	if !page.HasMain() {
+		// Without a container to start from, the library takes no heading or list.
+		body = addElement(body, "main")
+	}
+	b.bones[0] = bone{node: body, placed: true}
 	for i := range page.Lines {
 		b.addLine(i)
 	}
@@ -91,30 +95,20 @@ func (b *skeletonBuilder) place(i int32) bone {
 	return at
 }
 
-// unwanted reports whether e is reader comments, or something that the library always removes.
+// unwanted reports whether e is something that the library always removes.
 func (b *skeletonBuilder) unwanted(e *outline.Element) bool {
-	const shortArticle = 300
-	whole := &b.page.Elements[0]
 	switch e.Tag {
 	case lex.Nav, lex.Aside, lex.Footer, lex.Menu, lex.Dialog, lex.Form, lex.Fieldset, lex.Noscript:
-		return e.Prose*10 <= whole.Prose*8 // else it wraps the page, or was never closed
+		return !b.page.Wraps(e)
 	case lex.Figcaption, lex.Label, lex.Time:
 		return true
 	}
-	return e.Hints&outline.Comments != 0 && e.Count > 1 && e.Hints&(outline.Story|outline.Main) == 0 &&
-		whole.Prose-e.Prose > shortArticle && b.proseBefore(e) > shortArticle
-}
-
-func (b *skeletonBuilder) proseBefore(e *outline.Element) (n int32) {
-	for _, l := range b.page.Lines[:e.First] {
-		n += l.Prose
-	}
-	return n
+	return false
 }
 
 // nameOf returns the name that e has in the skeleton, or "" if only its content is there.
 func (b *skeletonBuilder) nameOf(e *outline.Element) string {
-	plain := len(e.Class)+len(e.ID)+len(e.Role)+len(e.ItemProp) == 0 && e.Hints&outline.Hidden == 0
+	plain := len(e.Class)+len(e.ID)+len(e.Role)+len(e.ItemProp) == 0 && e.Hints&(outline.Hidden|outline.Undisplayed) == 0
 	switch e.Tag {
 	case lex.Article, lex.Main, lex.Section, lex.Header, lex.Ul, lex.Ol, lex.Dl, lex.Li, lex.Dd, lex.Dt:
 		return e.Tag.String()
@@ -153,7 +147,7 @@ func attributes(e *outline.Element) (attrs []html.Attribute) {
 	add("id", e.ID)
 	add("role", e.Role)
 	add("itemprop", e.ItemProp)
-	if e.Hints&outline.Hidden != 0 {
+	if e.Hints&(outline.Hidden|outline.Undisplayed) != 0 {
 		add("aria-hidden", []byte("true"))
 	}
 	return attrs

@@ -21,6 +21,12 @@ type element struct {
 	outer  int32   // the nearest ancestor with more lines
 	within lex.Tag // the nearest list item, cell, quotation or figure
 
+	host   int32 // the nearest container: itself or an ancestor
+	plain  bool  // nothing between it and its host hints at anything
+	chrome bool  // it is in a <nav> or <footer>
+
+	kept, lost int32 // the size of the lines that it hosts, by verdict
+
 	direct int64 // the good text of the lines whose group it is
 	branch int32 // the outermost of it and its ancestors that is off the trunk
 	depth  int   // how many groups lie between it and the trunk
@@ -38,6 +44,7 @@ const (
 type landmarks struct {
 	story, article, main *outline.Element // those with the most prose
 	title                int              // the line of the main <h1>, or -1
+	titled               *outline.Element // the innermost element with the title and some prose
 	commentProse         int32
 }
 
@@ -79,6 +86,7 @@ func (j *Judge) judgeAlone() {
 		s.add(inArticle, j.placeIn(marks.article, i))
 		s.add(inMain, j.placeIn(marks.main, i))
 		if marks.title >= 0 {
+			s.add(underTitle, j.placeIn(marks.titled, i))
 			s.add(fromTitle, level(i-marks.title, 0, 1, 3, 8, 30, 100))
 		}
 		s.add(groupLinks, level(percent(group.Linked, group.Size), 1, 10, 25, 50, 80))
@@ -96,6 +104,7 @@ func (j *Judge) judgeAlone() {
 func (j *Judge) survey() landmarks {
 	page := j.page
 	marks := landmarks{title: -1}
+	j.elements[0].plain = true
 	prefer := func(best **outline.Element, e *outline.Element, hint outline.Hint) {
 		// Of two nested ones with nearly the same prose, the inner is the more telling.
 		if b := *best; e.Hints&hint != 0 && e.Prose > 0 && (b == nil || e.Prose > b.Prose || b.Holds(int(e.First)) && percent(e.Prose, b.Prose) >= 75) {
@@ -112,7 +121,7 @@ func (j *Judge) survey() landmarks {
 		if e.Hints&outline.Comments != 0 && (known.small|known.large)&outline.Comments == 0 {
 			marks.commentProse += e.Prose
 		}
-		if percent(e.Prose, page.Elements[0].Prose) < 50 {
+		if !page.Wraps(e) {
 			known.small |= e.Hints
 		} else {
 			known.large |= e.Hints
@@ -121,12 +130,22 @@ func (j *Judge) survey() landmarks {
 			known.outer = e.Parent
 		}
 		known.path = mix(known.path, uint64(e.Tag))
+		known.plain = known.plain && e.Hints == 0
+		switch e.Tag {
+		case lex.Nav, lex.Footer:
+			known.chrome = known.chrome || !page.Wraps(e)
+		case lex.Div, lex.Section, lex.Article, lex.Main, lex.Figure:
+			known.host, known.plain = int32(i), true
+		}
 		switch e.Tag {
 		case lex.Li, lex.Dd, lex.Td, lex.Blockquote, lex.Figure:
 			known.within = e.Tag
 		case lex.H1:
 			if marks.title < 0 && e.Linked == 0 && known.small&(outline.Navigation|outline.Overlay|outline.Hidden) == 0 {
 				marks.title = int(e.First)
+				for marks.titled = e; marks.titled.Prose < 200 && marks.titled != &page.Elements[0]; {
+					marks.titled = &page.Elements[marks.titled.Parent]
+				}
 			}
 		}
 		prefer(&marks.story, e, outline.Story)

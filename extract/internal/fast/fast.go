@@ -65,6 +65,7 @@ func (j *Judge) Choose(page *outline.Page, favorPrecision bool, keep []bool) {
 	for i := range j.lines {
 		keep[i] = j.lines[i].score > bar
 	}
+	j.tidy(keep)
 }
 
 // begin plays the first round.

@@ -19,6 +19,7 @@ const (
 	inStory
 	inArticle
 	inMain
+	underTitle
 	fromTitle
 	groupLinks
 	groupProse

@@ -139,26 +139,26 @@ func commentEnd(src []byte, i int) int {
 // "<!--", a script may write another script, end tag and all.
 func rawEnd(src []byte, i int, tag Tag) int {
 	name := tag.String()
-	escapeEnd, nestedUntil := 0, 0
-	for i = find(src, i, '<'); i+1 < len(src); i = find(src, i+1, '<') {
+	escaped, nested := false, false
+	for last := i; ; last, i = i, i+1 {
+		if i = find(src, i, '<'); i+1 >= len(src) {
+			return len(src)
+		}
+		if escaped && bytes.Contains(src[last:i], []byte("-->")) {
+			escaped, nested = false, false
+		}
 		switch rest := src[i+1:]; {
 		case rest[0] == '/' && hasName(rest[1:], name):
-			if i >= nestedUntil {
+			if !nested {
 				return find(src, i, '>') + 1
 			}
-			nestedUntil = 0
-		case i < escapeEnd:
-			if hasName(rest, name) {
-				nestedUntil = escapeEnd
-			}
-		case tag == script && bytes.HasPrefix(rest, []byte("!--")):
-			escapeEnd = len(src)
-			if n := bytes.Index(rest, []byte("-->")); n >= 0 {
-				escapeEnd = i + n
-			}
+			nested = false
+		case escaped:
+			nested = nested || hasName(rest, name)
+		case tag == script:
+			escaped = bytes.HasPrefix(rest, []byte("!--"))
 		}
 	}
-	return len(src)
 }
 
 // hasName reports whether b starts with the whole tag name, in any case.

@@ -28,8 +28,9 @@ const (
 	Caption
 	Control
 	Legal
-	Hidden
-	Spoken // for screen readers only
+	Hidden      // until a script shows it, as tabs and accordions are
+	Undisplayed // by its own style
+	Spoken      // for screen readers only
 	Teaser
 	Review
 	Post
@@ -41,6 +42,9 @@ const (
 
 	// NumHints is how many hints there are.
 	NumHints = iota
+
+	// Boilerplate is the hints that speak against main text: Navigation to Spoken.
+	Boilerplate = Spoken<<1 - 1
 )
 
 // Two halves of a name such as "entry-content", which together make a Story.
@@ -65,9 +69,9 @@ var vocabulary = []struct {
 	{Advert, "ad ads advert adverts advertisement advertising sponsor sponsored promo promotion adsense"},
 	{Signup, "newsletter subscribe subscription signup login signin register cta optin paywall donate contact"},
 	{Overlay, "modal popup dialog overlay cookie cookies consent gdpr drawer tooltip popover lightbox alert notification offcanvas"},
-	{Byline, "byline author authors bio meta metadata date time timestamp published posted tags categories profile user signature stats"},
-	{Caption, "caption credit credits figcaption gallery photo slideshow"},
-	{Control, "button btn form search filter filters facet facets sort cart actions controls select"},
+	{Byline, "byline author authors bio meta metadata date time timestamp published posted tags categories profile userinfo signature stats"},
+	{Caption, "caption credit credits figcaption gallery photo slideshow attribution"},
+	{Control, "button btn form search filter filters facet facets sort cart actions controls"},
 	{Legal, "copyright disclaimer disclosure legal privacy notice"},
 	{Teaser, "teaser card cards excerpt thumb thumbnail carousel slider slide swiper tile"},
 	{Review, "review reviews testimonial testimonials rating"},
@@ -78,7 +82,7 @@ var vocabulary = []struct {
 	{Story, "articlebody articletext articlecontent storybody storycontent storytext postcontent entrycontent bodytext"},
 	{subject, "article entry post story blog news"},
 	{substance, "body content text"},
-	{modifier, "has with no without tag category is not"},
+	{modifier, "has with no without tag category is not js"},
 }
 
 var wordHints = func() map[uint64]Hint {
@@ -119,7 +123,9 @@ func (e *Element) describe(attrs []byte) {
 			e.Role = value
 		case named(name, "itemprop"):
 			e.ItemProp = value
-		case named(name, "hidden"), named(name, "style") && hides(value),
+		case named(name, "style") && hides(value), named(name, "hidden") && e.Tag.Is(lex.Phrase):
+			e.Hints |= Undisplayed
+		case named(name, "hidden"),
 			named(name, "aria-hidden") && string(value) == "true" && e.Tag.Is(lex.Block):
 			e.Hints |= Hidden
 		}

@@ -41,6 +41,8 @@ type Element struct {
 	Block  int32 // the nearest block element: itself or an ancestor
 	First  int32 // its first line, if it has any
 	Count  int32 // how many lines it has
+
+	inner Hint // of it and its descendants, with an <h1> as an Article
 }
 
 // Attributes are those that tell what an element is for. They point into the page's source.
@@ -92,8 +94,16 @@ func (p *Page) AppendLines(dst []byte, keep []bool) []byte {
 // Holds reports whether line i lies inside e.
 func (e *Element) Holds(i int) bool { return uint32(int32(i)-e.First) < uint32(e.Count) }
 
-// measure totals the lines of every element.
-func (p *Page) measure() {
+// SetLines replaces the page's lines with some of them, and measures the elements again.
+func (p *Page) SetLines(lines []Line) {
+	p.Lines = lines
+	for i := range p.Elements {
+		e := &p.Elements[i]
+		e.Extent, e.First, e.Count, e.inner = Extent{}, 0, 0, e.Hints
+		if e.Tag == lex.H1 {
+			e.inner |= Article
+		}
+	}
 	for i := range p.Lines {
 		line := &p.Lines[i]
 		line.Prose = max(0, line.Size-line.Linked-labelSize)
@@ -102,9 +112,25 @@ func (p *Page) measure() {
 	for i := len(p.Elements) - 1; i > 0; i-- {
 		if e := &p.Elements[i]; e.Count > 0 {
 			p.Elements[e.Parent].include(e.Extent, e.First, e.Count)
+			p.Elements[e.Parent].inner |= e.inner
 		}
 	}
 }
+
+// Wraps reports whether e seems to hold the body of the page, whatever its name
+// says: wrappers are often named after a sidebar next to them, or never closed.
+func (p *Page) Wraps(e *Element) bool {
+	switch {
+	case 2*e.Prose <= p.Elements[0].Prose:
+		return false
+	case e.inner&(Main|Story|Article) != 0:
+		return true
+	}
+	return !p.HasMain() && e.Tag != lex.Footer && e.Tag != lex.Aside
+}
+
+// HasMain reports whether any element is named as the main part of the page.
+func (p *Page) HasMain() bool { return p.Elements[0].inner&(Main|Story) != 0 }
 
 func (e *Element) include(extent Extent, first, count int32) {
 	if e.Count == 0 || first < e.First {

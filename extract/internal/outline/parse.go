@@ -58,7 +58,8 @@ func (p *Parser) Parse(src []byte, limits Limits) (*Page, error) {
 		case lex.EOF:
 			p.closeFrom(1)
 			p.endLine()
-			p.page.measure()
+			p.page.SetLines(p.page.Lines)
+			p.page.exclude()
 			return &p.page, nil
 		}
 		if max(nodes, len(p.page.Lines)) > limits.Nodes {
@@ -217,6 +218,6 @@ func (p *Parser) build() {
 		p.page.Elements = append(p.page.Elements, Element{Tag: o.tag, Parent: parent.element, Block: p.stack[o.block].element})
 		e := &p.page.Elements[o.element]
 		e.describe(o.attrs)
-		o.hidden = !o.tag.Is(lex.Block) && (parent.hidden || e.Hints&(Hidden|Spoken) != 0 && o.tag.Is(lex.Phrase))
+		o.hidden = !o.tag.Is(lex.Block) && (parent.hidden || e.Hints&(Undisplayed|Spoken) != 0 && o.tag.Is(lex.Phrase))
 	}
 }

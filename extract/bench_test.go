@@ -1,0 +1,78 @@
+package extract
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/markusmobius/go-trafilatura"
+
+	"github.com/refinedweb-go/refinedweb/extract/internal/labelled"
+	"github.com/refinedweb-go/refinedweb/internal/testkit"
+)
+
+func BenchmarkVersusExtractTrafilatura(b *testing.B) { versusPlain(b, Trafilatura) }
+func BenchmarkVersusExtractFast(b *testing.B)        { versusPlain(b, Fast) }
+
+func versusPlain(b *testing.B, engine string) {
+	pages := labelled.Load(b, "articles")
+	testkit.Versus(b, func() { extractAll(b, engine, pages) }, func() {
+		for _, page := range pages {
+			// An error here is a page without text, which took its time all the same.
+			_, _ = trafilatura.Extract(bytes.NewReader(page.Body), trafilatura.Options{ExcludeComments: true})
+		}
+	})
+}
+
+func BenchmarkArticles(b *testing.B) {
+	pages := labelled.Load(b, "articles")
+	for _, engine := range []string{Trafilatura, Fast} {
+		b.Run(engine, func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				extractAll(b, engine, pages)
+			}
+		})
+	}
+}
+
+// BenchmarkShapes shows whether time grows in proportion to a page's size: the MB/s should stay level.
+func BenchmarkShapes(b *testing.B) {
+	shapes := []struct{ name, start, unit string }{
+		{"paragraphs", "", "<p>" + opening},
+		{"russian", "", "<p>Паром вышел из гавани рано утром и к вечеру был на месте."},
+		{"chinese", "", "<p>渡船清晨离开港口，直到傍晚才到达对岸的小村庄。"},
+		{"word", "<p>", "word"},
+		{"line", "<p>", "some <b>words</b> &amp; https://example.com/a "},
+		{"breaks", "<div>", "A short line.<br><br>"},
+		{"list", "<ul>", `<li>An item, <a href="/">linked</a>.`},
+		{"rows", "<table>", "<tr><td>Oban<td>12 hours"},
+		{"cells", "<table><tr>", "<td>Twelve hours"},
+		{"nesting", "", `<div class="x"><a href="/">Next</a> ` + opening},
+		{"scripts", "<p>" + opening, "<script><!-- a </script>"},
+	}
+	for _, engine := range []string{Trafilatura, Fast} {
+		for _, shape := range shapes {
+			for _, size := range []int{200, 10_000, 100_000, 1_000_000} {
+				pages := []labelled.Page{{Body: []byte(shape.start + strings.Repeat(shape.unit, size/len(shape.unit)))}}
+				b.Run(fmt.Sprint(engine, "/", shape.name, "/", size), func(b *testing.B) {
+					b.SetBytes(int64(len(pages[0].Body)))
+					for b.Loop() {
+						extractAll(b, engine, pages)
+					}
+				})
+			}
+		}
+	}
+}
+
+func extractAll(b *testing.B, engine string, pages []labelled.Page) {
+	c := Default()
+	c.Engine = engine
+	for _, page := range pages {
+		if _, err := c.Text(page.Body, page.ContentType, page.URL); err != nil {
+			b.Fatal(err)
+		}
+	}
+}
