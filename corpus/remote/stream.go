@@ -1,0 +1,163 @@
+package remote
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/zeebo/xxh3"
+)
+
+var errChanged = errors.New("the object changed on the server")
+
+// A stream reads an object once from start to end, over as many connections as
+// that takes.
+//
+// A new connection asks for the rest by range, and its reply must show the same
+// size and version. Where the server gives no version or ignores ranges, the
+// stream reads from the start again and compares what it skips by hash.
+type stream struct {
+	Config
+	ctx     context.Context
+	object  object
+	state   state
+	retries retrier
+
+	offset int64
+	hash   xxh3.Hasher // of the bytes before offset
+
+	body     io.ReadCloser // nil between connections
+	watchdog *watchdog
+	fruitful bool // this connection has brought new bytes
+	err      error
+}
+
+func (c client) open(ctx context.Context, o object, expected state) (io.ReadCloser, error) {
+	s := &stream{Config: c.Config, ctx: ctx, object: o, state: expected, retries: c.retrier()}
+	if err := s.connect(); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *stream) Read(p []byte) (n int, err error) {
+	for n == 0 && s.err == nil && len(p) > 0 {
+		if s.body == nil {
+			s.fail(s.connect())
+			continue
+		}
+		n, err = s.readBody(p)
+		if n > 0 {
+			_, _ = s.hash.Write(p[:n])
+			s.offset += int64(n)
+			s.fruitful = true
+			s.retries.progress()
+		}
+		switch size := s.state.size; {
+		case size >= 0 && s.offset > size:
+			s.fail(fmt.Errorf("%w: it has grown past %d bytes", errChanged, size))
+			return 0, s.err
+		case err == nil:
+		case s.offset == size || size < 0 && err == io.EOF:
+			s.err = io.EOF
+		default:
+			// A connection that worked is made again at once.
+			if err = s.disconnect(broken(err)); !s.fruitful || s.Retries == 0 {
+				s.fail(s.retries.wait(s.ctx, err))
+			}
+		}
+	}
+	if n > 0 {
+		return n, nil
+	}
+	return 0, s.err
+}
+
+// fail ends the stream, unless err is nil.
+func (s *stream) fail(err error) {
+	if err != nil {
+		s.err = fmt.Errorf("at byte %d: %w", s.offset, err)
+	}
+}
+
+// broken hides the io.EOF of a dropped connection, lest it pass for the end.
+func broken(err error) error {
+	return &passing{error: errors.New("the connection broke: " + redacted{err}.Error())}
+}
+
+func (s *stream) readBody(p []byte) (int, error) {
+	s.watchdog.timer.Reset(s.watchdog.timeout)
+	defer s.watchdog.timer.Stop()
+	return s.body.Read(p)
+}
+
+func (s *stream) connect() error {
+	for {
+		s.watchdog, s.fruitful = s.watch(s.ctx), false
+		err := s.request()
+		if err == nil {
+			s.watchdog.timer.Stop()
+			return nil
+		}
+		if err = s.retries.wait(s.ctx, s.disconnect(err)); err != nil {
+			return err
+		}
+	}
+}
+
+func (s *stream) request() error {
+	from := s.offset
+	if s.state.version == "" {
+		from = 0
+	}
+	r, err := s.object.get(s.watchdog.ctx, from, false)
+	if err != nil {
+		return err
+	}
+	s.body = r.body
+	switch {
+	case s.state.size >= 0 && r.size >= 0 && r.size != s.state.size:
+		return fmt.Errorf("%w: it had %d bytes, and has %d", errChanged, s.state.size, r.size)
+	case s.state.version != "" && r.version != s.state.version:
+		return fmt.Errorf("%w: its version was %q, and is %q", errChanged, s.state.version, r.version)
+	case r.start != 0 && r.start != from:
+		return fmt.Errorf("the server was asked for byte %d on, and sent byte %d on", from, r.start)
+	case r.start < s.offset:
+		if err := s.skipDelivered(); err != nil {
+			return err
+		}
+	}
+	s.state = state{max(s.state.size, r.size), r.version}
+	return nil
+}
+
+func (s *stream) skipDelivered() error {
+	var hash xxh3.Hasher
+	if _, err := io.CopyN(&hash, readerFunc(s.readBody), s.offset); err != nil {
+		return broken(err)
+	}
+	if hash.Sum128() != s.hash.Sum128() {
+		return fmt.Errorf("%w: its first %d bytes are no longer the same", errChanged, s.offset)
+	}
+	return nil
+}
+
+type readerFunc func([]byte) (int, error)
+
+func (f readerFunc) Read(p []byte) (int, error) { return f(p) }
+
+// disconnect returns err, or the stall that caused it.
+func (s *stream) disconnect(err error) error {
+	if s.body != nil {
+		_ = s.body.Close()
+		s.body = nil
+	}
+	return s.watchdog.end(err)
+}
+
+func (s *stream) Close() error {
+	s.err = os.ErrClosed
+	return s.disconnect(nil)
+}
