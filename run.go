@@ -69,6 +69,9 @@ func (r *Run) RejectBad(doc Document, reason string, cause error) {
 	r.stage.Rejected[reason]++
 	r.mu.Unlock()
 	r.Notes().Sample("rejected:"+reason, Sample{Document: doc.Name(), URL: doc.URL, Text: doc.Text})
+	if cause != nil {
+		r.Notes().Count("bad_records", 1)
+	}
 
 	if r.config.Rejected == nil && (cause == nil || r.config.Bad == nil) {
 		return

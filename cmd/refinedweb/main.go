@@ -1,0 +1,54 @@
+// Refinedweb turns web crawls into text for training language models.
+//
+//	refinedweb run -o out crawl/*.warc.gz
+//
+// Run it with --help for the rest.
+package main
+
+import (
+	"errors"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+
+	"github.com/refinedweb-go/refinedweb/internal/cli"
+)
+
+func main() {
+	root := &cobra.Command{
+		Use:   "refinedweb",
+		Short: "Turn web crawls into text for training language models",
+		Long: `refinedweb filters and deduplicates web text by the recipe of the RefinedWeb paper.
+
+An input is a WARC, WET, JSON Lines or Parquet file; a folder or glob of them; an
+https:// or s3:// URL; a warc.paths.gz listing; or - for standard input.
+The same command again resumes. Exit status: 0 done, 1 failed, 2 bad usage.`,
+		Example: `  refinedweb run -o out crawl/*.warc.gz
+  refinedweb dedup -o c4-dedup c4/en
+  refinedweb explain page.html`,
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	cobra.EnableCommandSorting = false
+	for _, v := range verbs {
+		root.AddCommand(v.command())
+	}
+	root.AddCommand(explainCommand(), configCommand())
+
+	// Whatever fails before a verb starts is the fault of the command line.
+	started := false
+	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
+	cmd, err := root.ExecuteC()
+	if err != nil && !started {
+		err = cli.Usage(errors.Join(err, errors.New("See "+cmd.CommandPath()+" --help")))
+	}
+	cli.Exit(err)
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}

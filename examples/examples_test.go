@@ -1,0 +1,41 @@
+package examples
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func TestExamples(t *testing.T) {
+	if testing.Short() {
+		t.Skip("builds five programs")
+	}
+	dir := t.TempDir()
+	if out, err := exec.Command("go", "build", "-o", dir, "./...").CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+	sample, _ := filepath.Abs("sample.warc")
+	for name, text := range map[string]string{"short.txt": "Too short.", "b.jsonl": `{"text":"Twice."}` + "\n" + `{"text":"Twice."}`} {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for _, c := range []struct {
+		args []string
+		want string
+	}{
+		{[]string{"onefilter", "short.txt"}, "short.txt: too_few_words\n"},
+		{[]string{"pipeline", sample}, "https://almanac.example/bees-in-winter\n"},
+		{[]string{"crawl", "a.jsonl.zst", sample}, "near_duplicate 1"},
+		{[]string{"dedup", "deduplicated", "a.jsonl.zst", "b.jsonl"}, "a.jsonl.zst: kept 3 of 3 documents\nb.jsonl: kept 1 of 2 documents\n"},
+		{[]string{"cluster", "-o", "out", sample}, "https  "},
+	} {
+		cmd := exec.Command(filepath.Join(dir, c.args[0]), c.args[1:]...)
+		cmd.Dir = dir
+		if out, err := cmd.CombinedOutput(); err != nil || !strings.Contains(string(out), c.want) || strings.Contains(string(out), "mirror") {
+			t.Errorf("%v: %v, and no %q in\n%s", c.args, err, c.want, out)
+		}
+	}
+}

@@ -1,0 +1,61 @@
+// Package cli holds what the refinedweb command shares with users' own commands.
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"runtime/debug"
+
+	"github.com/refinedweb-go/refinedweb/internal/display"
+)
+
+type usageError struct{ error }
+
+func (e usageError) Unwrap() error { return e.error }
+
+// Usage marks an error as the fault of the command line. It leaves nil alone.
+func Usage(err error) error {
+	if err == nil {
+		return nil
+	}
+	return usageError{err}
+}
+
+// Exit ends the process: with status 0 for nil, 2 for bad usage, and else 1.
+func Exit(err error) {
+	if err == nil {
+		os.Exit(0)
+	}
+	fmt.Fprintf(os.Stderr, "%s: %s\n", filepath.Base(os.Args[0]), display.Safe(err.Error()))
+	if errors.As(err, new(usageError)) {
+		os.Exit(2)
+	}
+	os.Exit(1)
+}
+
+const (
+	// heapFloor spares a small heap from being collected after every few pages.
+	heapFloor = 24 << 20
+	// headroom is for what lies outside the budget: caches, buffers and garbage.
+	headroom = 64 << 20
+)
+
+// Tune fits the runtime to a job's workers and memory, where they are set, and
+// returns a function to call when it ends. The runtime's own variables win.
+func Tune(workers int, memory int64) (done func()) {
+	if workers > 0 && workers < runtime.GOMAXPROCS(0) {
+		runtime.GOMAXPROCS(workers)
+	}
+	if memory > 0 && os.Getenv("GOMEMLIMIT") == "" {
+		var stats runtime.MemStats
+		runtime.ReadMemStats(&stats) // models and lists are loaded by now
+		debug.SetMemoryLimit(memory + int64(stats.HeapAlloc) + headroom)
+		return func() {}
+	}
+	// Never touched, so never resident: it only makes the collector wait longer.
+	ballast := make([]byte, heapFloor*runtime.GOMAXPROCS(0))
+	return func() { runtime.KeepAlive(ballast) }
+}

@@ -1,0 +1,104 @@
+//go:build unix
+
+package job_test
+
+import (
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+)
+
+func marks(output string) int {
+	paths, _ := filepath.Glob(filepath.Join(output, "job/done/*/0*"))
+	return len(paths)
+}
+
+// signalAt starts cmd, and signals it a while after so many tasks are done.
+func signalAt(t *testing.T, cmd *exec.Cmd, output string, done int, delay time.Duration, signal os.Signal) error {
+	must(t, cmd.Start())
+	ended := make(chan error, 1)
+	go func() { ended <- cmd.Wait() }()
+	for len(ended) == 0 {
+		if _, err := os.Stat(output); err == nil && marks(output) >= done {
+			break
+		}
+		time.Sleep(200 * time.Microsecond)
+	}
+	time.Sleep(delay)
+	_ = cmd.Process.Signal(signal) // it may have ended
+	return <-ended
+}
+
+func TestKilledAtAnyPointAndResumed(t *testing.T) {
+	in := shards(t, t.TempDir(), 1, 4, 150)
+	unbroken := newJob(t, in)
+	unbroken.Rejected = true
+	run(t, unbroken)
+	const points = 20
+	random, killed := rand.New(rand.NewPCG(7, 7)), 0
+	for point := range points {
+		j := newJob(t, in)
+		j.Rejected = true
+		delay := time.Duration(random.IntN(3000)) * time.Microsecond
+		if signalAt(t, command(t, "-o", j.Output, "--rejected", in), j.Output, point*marks(unbroken.Output)/points, delay, syscall.SIGKILL) != nil {
+			killed++
+		}
+		shards, _ := filepath.Glob(filepath.Join(j.Output, "data", "*"))
+		for _, path := range shards {
+			data, _ := os.ReadFile(path)
+			if want, _ := os.ReadFile(filepath.Join(unbroken.Output, "data", filepath.Base(path))); string(data) != string(want) {
+				t.Errorf("point %d left an unfinished %s", point, path)
+			}
+		}
+		run(t, j)
+		sameResults(t, j.Output, unbroken.Output)
+	}
+	if killed == 0 {
+		t.Error("every run ended before its signal")
+	}
+	t.Logf("%d of %d runs were killed before their end", killed, points)
+}
+
+func TestTerminatedRunSaysHowToResume(t *testing.T) {
+	pipe, j := filepath.Join(t.TempDir(), "silent.jsonl"), newJob(t, shards(t, t.TempDir(), 1, 2, 20))
+	must(t, syscall.Mkfifo(pipe, 0o666))
+	writer, err := os.OpenFile(pipe, os.O_RDWR, 0)
+	must(t, err)
+	defer writer.Close()
+	cmd := command(t, "-o", j.Output, j.Inputs[0], pipe)
+	var stderr strings.Builder
+	cmd.Stderr = &stderr
+	_ = signalAt(t, cmd, j.Output, 2, 0, syscall.SIGTERM)
+	if cmd.ProcessState.ExitCode() != 1 || !strings.Contains(stderr.String(), "again to resume") {
+		t.Errorf("%v: %s", cmd.ProcessState, &stderr)
+	}
+	if left, _ := filepath.Glob(filepath.Join(j.Output, "job", "temp", "*")); left != nil {
+		t.Errorf("left behind: %v", left)
+	}
+}
+
+// A limit on file size fails writes as a full disk does.
+func TestFullDisk(t *testing.T) {
+	in := shards(t, t.TempDir(), 1, 2, 300)
+	for _, stages := range []int{1, 3} {
+		j, unbroken := newJob(t, in), newJob(t, in)
+		j.Stages, unbroken.Stages = j.Stages[:stages], j.Stages[:stages]
+		var usual syscall.Rlimit
+		must(t, syscall.Getrlimit(syscall.RLIMIT_FSIZE, &usual))
+		must(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 100 << 10, Max: usual.Max}))
+		_, err := j.Run(t.Context())
+		must(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &usual))
+		wantError(t, err, "task read:0", "file too large")
+		if marks(j.Output) > 0 || written(t, j.Output) != "" {
+			t.Error("a task counts as done")
+		}
+		run(t, j)
+		run(t, unbroken)
+		sameResults(t, j.Output, unbroken.Output)
+	}
+}

@@ -1,0 +1,145 @@
+// Package mdr is MacroData Refinement, the recipe of the RefinedWeb paper, and
+// its kin: settings that load from TOML and yield stages.
+//
+//	p := refinedweb.New(mdr.Default().Stage())
+package mdr
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/refinedweb-go/refinedweb/corpus"
+	"github.com/refinedweb-go/refinedweb/extract"
+	"github.com/refinedweb-go/refinedweb/filters"
+	"github.com/refinedweb-go/refinedweb/langid"
+	"github.com/refinedweb-go/refinedweb/linefix"
+	"github.com/refinedweb-go/refinedweb/minhash"
+	"github.com/refinedweb-go/refinedweb/suffixarray"
+	"github.com/refinedweb-go/refinedweb/urlfilter"
+)
+
+// Config holds every setting of a recipe.
+type Config struct {
+	// Stages says which stages run. Their order is always that of [StageNames].
+	Stages []string `toml:"stages" comment:"Which stages run. They always run in this order:\nurl, extract, language, repetition, quality, lines, copies, minhash, c4, fineweb, exact, pii, tokens."`
+
+	Read       corpus.Config      `toml:"read"`
+	URL        urlfilter.Config   `toml:"url"`
+	Extract    extract.Config     `toml:"extract"`
+	Language   langid.Config      `toml:"language"`
+	Repetition filters.Repetition `toml:"repetition"`
+	Quality    filters.Quality    `toml:"quality"`
+	Lines      linefix.Config     `toml:"lines"`
+	Copies     minhash.Copies     `toml:"copies"`
+	MinHash    minhash.Config     `toml:"minhash"`
+	C4         filters.C4         `toml:"c4"`
+	FineWeb    filters.FineWeb    `toml:"fineweb"`
+	Exact      suffixarray.Config `toml:"exact"`
+	PII        linefix.PII        `toml:"pii"`
+
+	// Classifiers are fastText models of your own. Each runs, after the place of "lines".
+	Classifiers []langid.Classifier `toml:"classifier,omitempty"`
+}
+
+// Default returns the paper's whole recipe.
+func Default() Config {
+	return Config{
+		Stages: []string{"url", "extract", "language", "repetition", "quality", "lines", "minhash", "exact"},
+		Read:   corpus.Default(), URL: urlfilter.Default(), Extract: extract.Default(), Language: langid.Default(),
+		Repetition: filters.DefaultRepetition(), Quality: filters.DefaultQuality(), Lines: linefix.Default(),
+		Copies: minhash.DefaultCopies(), MinHash: minhash.Default(), C4: filters.DefaultC4(),
+		FineWeb: filters.DefaultFineWeb(), Exact: suffixarray.Default(), PII: linefix.DefaultPII(),
+	}
+}
+
+// PresetNames returns the names that [Preset] knows.
+func PresetNames() []string { return []string{"refinedweb", "raw", "filtered", "fineweb", "c4"} }
+
+// Preset returns a recipe by name: one of the paper's three tiers (raw,
+// filtered, refinedweb), or FineWeb's or C4's.
+func Preset(name string) (Config, error) {
+	c := Default()
+	switch name {
+	case "refinedweb":
+	case "raw":
+		c.Stages = c.Stages[:slices.Index(c.Stages, "repetition")]
+	case "filtered":
+		c.Stages = c.Stages[:slices.Index(c.Stages, "minhash")]
+	case "fineweb":
+		c.Stages = []string{"url", "extract", "language", "repetition", "quality", "minhash", "c4", "fineweb", "pii", "tokens"}
+		c.URL.Curated = nil
+		c.Extract.FavorPrecision, c.Quality.CountPunctuation = true, true
+		c.MinHash.Bands, c.MinHash.Rows, c.MinHash.Unit = 14, 8, minhash.Words
+		c.C4 = filters.FineWebC4()
+	case "c4":
+		c.Stages = []string{"extract", "language", "copies", "c4", "exact"}
+		c.Exact.KeepFirst = true
+	default:
+		return Config{}, fmt.Errorf("there is no preset %q: choose from %s", name, strings.Join(PresetNames(), ", "))
+	}
+	return c, nil
+}
+
+// Only narrows the config to the named stages and classifiers.
+func (c *Config) Only(names ...string) {
+	c.Stages = slices.Clone(names)
+	c.Classifiers = slices.DeleteFunc(slices.Clone(c.Classifiers), func(k langid.Classifier) bool { return !slices.Contains(names, k.Name) })
+	for _, k := range c.Classifiers {
+		c.Stages = slices.DeleteFunc(c.Stages, func(name string) bool { return name == k.Name })
+	}
+}
+
+// Validate reports every impossible setting, under its key. It reads no file.
+func (c Config) Validate() error {
+	var errs []error
+	for _, name := range c.Stages {
+		if !slices.Contains(StageNames(), name) {
+			errs = append(errs, fmt.Errorf("stages: there is no stage %q: choose from %s", name, strings.Join(StageNames(), ", ")))
+		}
+	}
+	check := func(table string, err error) {
+		if err != nil {
+			errs = append(errs, fmt.Errorf("[%s] %w", table, err))
+		}
+	}
+	check("read", c.Read.Validate())
+	for _, part := range c.parts() {
+		check(part.name, part.settings.Validate())
+	}
+	return errors.Join(errs...)
+}
+
+// TOML returns all settings, with comments, as [Config.ReadTOML] reads them.
+func (c Config) TOML() (string, error) {
+	text, err := toml.Marshal(c)
+	return string(text), err
+}
+
+// ReadTOML overrides the settings that the text names. It refuses unknown keys.
+func (c *Config) ReadTOML(r io.Reader) error {
+	text, err := io.ReadAll(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
+	if err != nil {
+		return err
+	}
+	err = toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(c)
+	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
+		var errs []error
+		for _, key := range unknown.Errors {
+			line, _ := key.Position()
+			errs = append(errs, fmt.Errorf("line %d: there is no setting %s", line, strings.Join(key.Key(), ".")))
+		}
+		return errors.Join(errs...)
+	}
+	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
+		return fmt.Errorf("%w\n%s", err, bad.String())
+	}
+	return err
+}
