@@ -4,8 +4,8 @@
 //
 // Each filter is a plain config with the same methods. Check gives the verdict
 // on a string, Measure gives every rule's reading, and Stage runs the filter
-// in a pipeline. A value at a limit passes. Blank lines and the choice of LF or
-// CRLF change no verdict.
+// in a pipeline. A value at a limit passes. A text gets the same verdict with
+// LF, with CRLF and double-spaced.
 //
 // Rules that depend on the language have settings for each. The methods on
 // strings take the config's Language; a stage prefers the document's language

@@ -131,6 +131,7 @@ func TestImpossibleSettings(t *testing.T) {
 		"languages.de.stop_words":           load(t, filters.DefaultQuality(), "languages.de.stop_words = ['der die', 'das']"),
 		"languages.eo.stop_words":           load(t, filters.DefaultQuality(), "languages.eo.stop_words = ['la', 'la']"),
 		"languages.en.max_mean_word_length": load(t, filters.DefaultQuality(), "languages.en.max_mean_word_length = 2"),
+		`want "de"`:                         load(t, filters.DefaultQuality(), "languages.German.max_mean_word_length = 20"),
 		"min_sentences":                     load(t, filters.DefaultC4(), "min_sentences = -1"),
 		"languages.en.boilerplate":          load(t, filters.DefaultC4(), "languages.en.boilerplate = ['']"),
 		"languages.fr.short_line_chars":     load(t, filters.DefaultFineWeb(), "languages.fr.short_line_chars = -1"),

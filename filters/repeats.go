@@ -4,8 +4,8 @@ package filters
 //
 // Counting the n-grams of nine sizes one by one would cost nine table look-ups
 // for each token. But an (n+1)-gram can occur twice only if both n-grams in it
-// do, so each size looks only at the survivors of the size before. In prose a
-// fifth of the 2-grams survive, and almost nothing is left by the 5-grams.
+// do, so each size looks only at the survivors of the size before. In prose,
+// little is left by the 5-grams.
 
 import (
 	"math/bits"
@@ -33,8 +33,8 @@ type finder struct {
 	slots  []uint32 // open-addressed table of item numbers, from 1
 	sieve  []uint8
 
-	starts []int // for each n-gram, its first token
-	before []int // for each token, the characters in all earlier tokens
+	starts []uint32 // for each n-gram, its first token
+	before []uint32 // for each token, the characters in all earlier tokens
 	batch  [256]prose.Token
 
 	lines, paragraphs []block
@@ -109,15 +109,16 @@ func pair(a, b uint64) uint64 { return bits.RotateLeft64(a*0x9e3779b97f4a7c15, 2
 
 // readPairs makes the items the 2-grams of text, after one that opens it.
 func (f *finder) readPairs(text string) {
-	f.keys, f.before = f.keys[:0], append(f.before[:0], 0)
+	likely := len(text) / 4
+	f.keys, f.before = slices.Grow(f.keys[:0], likely), append(slices.Grow(f.before[:0], likely), 0)
 	var previous uint64
-	chars := 0
+	var chars uint32
 	for text != "" {
 		var tokens []prose.Token
 		tokens, text = prose.Scan(f.batch[:], text)
 		keys, before := extend(&f.keys, len(tokens)), extend(&f.before, len(tokens))
 		for i, token := range tokens {
-			chars += int(token.Chars)
+			chars += token.Chars
 			keys[i], before[i] = pair(previous, token.Key), chars
 			previous = token.Key
 		}
@@ -128,7 +129,7 @@ func (f *finder) readPairs(text string) {
 // which makes it several times cheaper than grouping them.
 func (f *finder) sift() {
 	keys := f.keys[min(len(f.keys), 1):]
-	shift, size := tableSize(8 * len(keys))
+	shift, size := tableSize(6 * len(keys))
 	sieve, spread := zeroed(&f.sieve, size), f.spread
 	for _, key := range keys {
 		seen := &sieve[key*spread>>shift]
@@ -137,7 +138,7 @@ func (f *finder) sift() {
 	f.starts = f.starts[:0]
 	starts, kept := extend(&f.starts, len(keys)), 0
 	for i, key := range keys {
-		keys[kept], starts[kept] = key, i
+		keys[kept], starts[kept] = key, uint32(i)
 		kept += int(sieve[key*spread>>shift] >> 1)
 	}
 	f.keys, f.starts = append(f.keys[:0], keys[:kept]...), starts[:kept]
@@ -146,7 +147,7 @@ func (f *finder) sift() {
 // group fills first and copies from keys.
 func (f *finder) group() {
 	keys := f.keys
-	shift, size := tableSize(3 * len(keys))
+	shift, size := tableSize(2 * len(keys))
 	slots, first, copies := zeroed(&f.slots, size), zeroed(&f.first, len(keys)), zeroed(&f.copies, len(keys))
 	for i, key := range keys {
 		at := key * f.spread >> shift
@@ -169,7 +170,7 @@ func (f *finder) commonest(n int) int {
 		return 0
 	}
 	start := f.starts[slices.Index(f.copies, most)]
-	return (f.before[start+n] - f.before[start] + n - 1) * int(most)
+	return (f.chars(start, n) + n - 1) * int(most)
 }
 
 // repeated walks the n-grams. At one that it has met before, it adds the
@@ -177,27 +178,30 @@ func (f *finder) commonest(n int) int {
 func (f *finder) repeated(n int) (chars int) {
 	met, next := zeroed(&f.sieve, len(f.starts)), 0
 	for i, start := range f.starts {
-		if start < next {
+		if int(start) < next {
 			continue
 		}
 		if met[f.first[i]] != 0 {
-			chars += f.before[start+n] - f.before[start]
-			next = start + n
+			chars += f.chars(start, n)
+			next = int(start) + n
 		}
 		met[f.first[i]] = 1
 	}
 	return chars
 }
 
+// chars returns the characters in n tokens.
+func (f *finder) chars(start uint32, n int) int { return int(f.before[int(start)+n] - f.before[start]) }
+
 // lengthen replaces the n-grams by the (n+1)-grams that may occur twice.
 func (f *finder) lengthen() {
 	keys, starts, first, copies := f.keys, f.starts, f.first, f.copies
-	kept := 0
-	for i := range len(keys) - 1 {
-		start, a, b := starts[i], first[i], first[i+1]
-		survives := oneIf(starts[i+1] == start+1) & oneIf(copies[a] > 1) & oneIf(copies[b] > 1)
-		keys[kept], starts[kept] = pair(uint64(a), uint64(b)), start
-		kept += survives
+	kept, leftRepeats := 0, oneIf(copies[0] > 1)
+	for i := 1; i < len(keys); i++ {
+		start, rightRepeats := starts[i-1], oneIf(copies[first[i]] > 1)
+		keys[kept], starts[kept] = pair(uint64(first[i-1]), uint64(first[i])), start
+		kept += leftRepeats & rightRepeats & oneIf(starts[i] == start+1)
+		leftRepeats = rightRepeats
 	}
 	f.keys, f.starts = keys[:kept], starts[:kept]
 }

@@ -116,7 +116,7 @@ func differ(a, b byte) bool { return a|b < utf8.RuneSelf && a|0x20 != b|0x20 }
 
 const (
 	// joiners make one word of "in-house" and "register's".
-	joiners = "-'’_./@"
+	joiners = "-'’_@"
 	// separators stand between a menu's items, and go with the item that is cut.
 	separators = " \t\u00a0\u3000|｜/·•:：,，、;-–—>»›→"
 	openers    = "([<«（【"
@@ -126,7 +126,7 @@ const (
 // endsWord reports whether a word ends where rest starts.
 func endsWord(rest string) bool {
 	r, size := utf8.DecodeRuneInString(rest)
-	if strings.ContainsRune(joiners, r) {
+	if r == '.' || strings.ContainsRune(joiners, r) { // a dot, as in a host name
 		r, _ = utf8.DecodeRuneInString(rest[size:])
 	}
 	return isMark(r)
@@ -135,7 +135,7 @@ func endsWord(rest string) bool {
 // startsWord reports whether a word starts where before ends.
 func startsWord(before string) bool {
 	r, size := utf8.DecodeLastRuneInString(before)
-	if isMark(r) && r != ' ' && strings.ContainsRune(joiners, r) {
+	if strings.ContainsRune(joiners, r) {
 		r, _ = utf8.DecodeLastRuneInString(before[:len(before)-size])
 	}
 	return isMark(r)

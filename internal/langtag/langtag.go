@@ -53,6 +53,9 @@ func Canonical(label string) string {
 		base, _, _ := tag.Raw()
 		return base.String()
 	}
+	if len(label) == 3 && strings.Trim(label, "abcdefghijklmnopqrstuvwxyz") == "" {
+		return label // a retired or very new code, such as lid.176's "eml"
+	}
 	return Other
 }
 
@@ -92,8 +95,12 @@ func Validate[T any](settings map[string]T, fallback string, check func(T) error
 		}
 	}
 	for _, label := range slices.Sorted(maps.Keys(settings)) {
-		if Canonical(label) == "" {
+		// Settings under "German" or "deu" would silently miss documents labelled "de".
+		switch code := Canonical(label); {
+		case code == "":
 			return fmt.Errorf(`languages has the key %q: want a label such as "en"`, label)
+		case code != label && code != Other && !strings.ContainsAny(label, "-_"):
+			return fmt.Errorf("languages has the key %q: want %q", label, code)
 		}
 		if err := check(settings[label]); err != nil {
 			return fmt.Errorf("languages.%s.%w", label, err)

@@ -11,6 +11,7 @@ func TestCanonical(t *testing.T) {
 		"he":  {"heb_Hebr", "iw"},
 		"id":  {"ind"},
 		"tl":  {"tgl"},
+		"eml": {"eml"},
 		"sw":  {"swa"},
 		"arz": {"arz_Arab"},
 		"":    {"", "und", "Unknown"},
