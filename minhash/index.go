@@ -7,7 +7,7 @@ import (
 )
 
 // An Index finds, among the texts added so far, those that share a band with a
-// given one. It lives in memory, at about 35 bytes for each band of each text,
+// given one. It lives in memory, at 30 to 40 bytes for each band of each text,
 // and does not keep the texts. It is safe for concurrent use.
 type Index struct {
 	config Config
