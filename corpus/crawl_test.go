@@ -238,6 +238,11 @@ func rawDeflate(w io.Writer) *flate.Writer {
 	return deflater
 }
 
+func storedGzip(w io.Writer) *gzip.Writer {
+	storer, _ := gzip.NewWriterLevel(w, gzip.NoCompression)
+	return storer
+}
+
 func longPage(paragraphs int) string {
 	var html strings.Builder
 	html.WriteString("<html>")
@@ -281,12 +286,13 @@ func TestCodings(t *testing.T) {
 }
 
 func TestPageCutByCrawler(t *testing.T) {
-	html := longPage(20_000)
+	html := longPage(10_000)
 	for header, body := range map[string]string{
 		"Content-Length: 9999999":    html,
 		"Transfer-Encoding: chunked": chunked(html),
 		"Content-Encoding: gzip":     gzipped(html),
 		"Content-Encoding: deflate":  pack(html, zlib.NewWriter),
+		"Content-Encoding: x-gzip":   pack(html, storedGzip),
 		"Content-Encoding: br":       pack(html, brotli.NewWriter),
 		"Content-Encoding: zstd":     zstandard(html),
 	} {

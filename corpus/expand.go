@@ -71,7 +71,7 @@ func expand(arg string) ([]Input, error) {
 // glob is [filepath.Glob] with **, and with wildcards that match only data.
 // Nor does it pass over a folder that it cannot read.
 func glob(pattern string) ([]string, error) {
-	if !strings.ContainsAny(pattern, "*?[") {
+	if !strings.ContainsAny(pattern[len(filepath.VolumeName(pattern)):], "*?[") {
 		return existing([]string{pattern}, ""), nil
 	}
 	dirs, err := glob(filepath.Dir(pattern))

@@ -104,7 +104,7 @@ func (l *lineReader) fault(err error) error { return fmt.Errorf("%s: %w", l.plac
 func (l *lineReader) parse(raw []byte, last bool) error {
 	// Files that were joined have a byte order mark in the middle.
 	line := bytes.TrimPrefix(raw, []byte(byteOrderMark))
-	if len(bytes.TrimLeft(line, blanks)) == 0 {
+	if !hasPrefix(line, "{") && len(bytes.TrimLeft(line, blanks)) == 0 {
 		return nil
 	}
 	bad := func(reason string, err error) error {

@@ -3,11 +3,14 @@ package unpack
 import (
 	"context"
 	"io"
-	"slices"
 )
 
-// rewindBytes is how far back a file can at least be rewound.
-const rewindBytes = 256 << 10
+const (
+	storedBytes = 32 << 10 // are read at a time
+	ringBytes   = 256 << 10
+	// rewindBytes is how far the ring reaches back from any buffered byte.
+	rewindBytes = ringBytes - 2*storedBytes
+)
 
 // A file is the bytes as stored. It remembers how reading them failed, since
 // decompressors pass on an error such as a dropped connection's
@@ -18,9 +21,8 @@ type file struct {
 	offset int64
 	err    error
 
-	rewindable bool
-	recent     []byte // the bytes before offset
-	replay     []byte // those after it, following a rewind
+	ring   *[ringBytes]byte // the bytes before offset, if the file may be rewound
+	replay []byte           // those after it, following a rewind
 }
 
 func (f *file) Read(p []byte) (n int, err error) {
@@ -37,20 +39,20 @@ func (f *file) Read(p []byte) (n int, err error) {
 	default:
 		err = f.err
 	}
-	if f.offset += int64(n); f.rewindable {
-		if len(f.recent) >= 3*rewindBytes {
-			f.recent = slices.Delete(f.recent, 0, len(f.recent)-2*rewindBytes)
-		}
-		f.recent = append(f.recent, p[:n]...)
+	if f.ring != nil {
+		head := copy(f.ring[f.offset%ringBytes:], p[:n])
+		copy(f.ring[:], p[head:n])
 	}
+	f.offset += int64(n)
 	return n, err
 }
 
-// rewind goes back to an offset that is among the recent bytes.
+// rewind goes back to an offset that the ring still holds.
 func (f *file) rewind(offset int64) {
-	keep := len(f.recent) - int(f.offset-offset)
-	f.replay = slices.Concat(f.recent[keep:], f.replay)
-	f.recent, f.offset = f.recent[:keep], offset
+	again := make([]byte, f.offset-offset)
+	head := copy(again, f.ring[offset%ringBytes:])
+	copy(again[head:], f.ring[:])
+	f.replay, f.offset = append(again, f.replay...), offset
 }
 
 func (f *file) failed() bool {

@@ -50,9 +50,10 @@ type Reader struct {
 	gzip   members
 	zstd   *zstd.Decoder
 	packer string // "gzip", "zstd" or ""
+	ring   [ringBytes]byte
 }
 
-var readers = sync.Pool{New: func() any { return &Reader{stored: bufio.NewReaderSize(nil, 64<<10)} }}
+var readers = sync.Pool{New: func() any { return &Reader{stored: bufio.NewReaderSize(nil, storedBytes)} }}
 
 // Open tells the compression of r by its first bytes. It refuses zstd frames
 // that need more than maxWindow bytes of history. The caller must Release the
@@ -63,7 +64,7 @@ func Open(ctx context.Context, r io.Reader, maxWindow int) *Reader {
 		u.window = make([]byte, windowBytes)
 	}
 	u.start, u.end, u.offset, u.err, u.packer = 0, 0, 0, nil, ""
-	u.file = file{ctx: ctx, r: r, rewindable: true, recent: u.file.recent[:0]}
+	u.file = file{ctx: ctx, r: r, ring: &u.ring}
 	u.stored.Reset(&u.file)
 	u.from = u.stored
 
@@ -77,7 +78,9 @@ func Open(ctx context.Context, r io.Reader, maxWindow int) *Reader {
 		u.zstd, u.err = ResetZstd(u.zstd, u.stored, maxWindow)
 		u.from, u.packer = u.zstd, "zstd"
 	}
-	u.file.rewindable = u.packer == "gzip"
+	if u.packer != "gzip" {
+		u.file.ring = nil
+	}
 	return u
 }
 
@@ -106,7 +109,7 @@ func (u *Reader) Release() {
 	if len(u.window) > maxPooledBytes {
 		u.window = nil
 	}
-	u.file, u.from = file{recent: u.file.recent}, nil
+	u.file, u.from = file{}, nil
 	readers.Put(u)
 }
 

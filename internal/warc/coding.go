@@ -53,11 +53,11 @@ func (r Response) Decode(limit int) ([]byte, error) {
 		plain, err := decompress(coding, body, limit)
 		switch {
 		case err == nil:
+		case errors.Is(err, ErrTooLarge):
+			return nil, fmt.Errorf("%w (%d)", err, limit)
 		case isText(body):
 			return body, nil
 		case errors.Is(err, io.ErrUnexpectedEOF) && len(plain) > 0:
-		case errors.Is(err, ErrTooLarge):
-			return nil, fmt.Errorf("%w (%d)", err, limit)
 		default:
 			return nil, fmt.Errorf("the body is not valid %.20s: %w", coding, err)
 		}
@@ -71,6 +71,9 @@ func (r Response) Decode(limit int) ([]byte, error) {
 func isText(data []byte) bool {
 	if bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff")) {
 		return true
+	}
+	if unpack.IsGzip(data) || unpack.IsZstd(data) { // they may hold text as it is
+		return false
 	}
 	head, controls := data[:min(len(data), 1024)], 0
 	for _, c := range head {
