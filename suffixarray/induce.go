@@ -40,6 +40,29 @@ func signed[C letter, P Position](p P, before, c C, dir direction) P {
 // positive returns 1 if p > 0 and 0 otherwise, without a branch.
 func positive[P Position](p P) int { return int(uint64(-int64(p)) >> 63) }
 
+// induce is one scan; next holds each bucket's free slot, mirrored.
+func induce[C letter, P Position](text []C, next, sa []P, dir direction) {
+	start := -len(sa) & int(dir)
+	if len(sa) < blocksFrom {
+		induceSlots(text, next, sa, start, start+len(sa), dir)
+	} else {
+		induceBlocks(text, next, sa, start, start+len(sa), dir)
+	}
+}
+
+// induceSlots scans from start to stop, slot by slot.
+func induceSlots[C letter, P Position](text []C, next, sa []P, start, stop int, dir direction) {
+	for from := start; from < stop; from++ {
+		if p := sa[from^int(dir)] ^ P(dir); p > 0 {
+			p--
+			c := text[p]
+			to := next[c]
+			next[c] = to + 1
+			sa[int(to)^int(dir)] = signed(p, text[int(p)-positive(p)], c, dir)
+		}
+	}
+}
+
 const blockSlots = 512
 
 // A block is the work that some neighbouring slots give rise to.
@@ -50,23 +73,20 @@ type block[C letter, P Position] struct {
 	letters  [blockSlots]C
 }
 
-// induce is one scan; next holds each bucket's free slot, mirrored.
-//
-// Taken slot by slot, a scan waits for one cache miss after another. So it takes
-// a block of slots through each step together, in loops whose branches and
-// addresses do not depend on what they load, and the misses overlap. Inlined,
-// the loops would run out of registers.
-func induce[C letter, P Position](text []C, next, sa []P, dir direction) {
+// induceBlocks is induceSlots for a text that outgrows the caches, where that
+// would wait for one miss after another. It takes a block of slots through each
+// step together, in loops whose branches and addresses do not depend on what they
+// load, and the misses overlap. Inlined, the loops would run out of registers.
+func induceBlocks[C letter, P Position](text []C, next, sa []P, start, stop int, dir direction) {
 	var b block[C, P]
-	start := -len(sa) & int(dir)
-	stop := start + len(sa)
-	for size := blockSlots; start < stop; {
-		end := min(start+size, stop)
+	for start < stop {
+		end := min(start+blockSlots, stop)
 		n := b.collect(sa, start, end, dir)
 		b.read(text, n, dir)
-		n, end = b.assign(next, n, end)
+		n, reached := b.assign(next, n, end)
 		b.write(sa, n, dir)
-		start, size = end, min(2*(end-start), blockSlots)
+		induceSlots(text, next, sa, reached, end, dir)
+		start = end
 	}
 }
 
@@ -94,11 +114,11 @@ func (b *block[C, P]) read(text []C, n int, dir direction) {
 	}
 }
 
-// assign gives each suffix its slot. If one lands inside the block, the block
-// ends there, since the scan must see it before what follows.
+// assign gives each suffix its slot. If one lands inside the block, it stops
+// short of that slot, which the scan must see before those that follow.
 //
 //go:noinline
-func (b *block[C, P]) assign(next []P, n, end int) (assigned, newEnd int) {
+func (b *block[C, P]) assign(next []P, n, end int) (assigned, reached int) {
 	for i, c := range b.letters[:n] {
 		if int(b.from[i]) >= end {
 			return i, end

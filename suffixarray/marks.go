@@ -86,9 +86,13 @@ type class struct {
 
 // classes divides sorted pairs, which end in numbers of the given width, into
 // classes. It calls later on each member but the first, and then done.
-func classes(sorter *spill.Sorter, width int, later func(number uint64), done func(class)) error {
+func classes(t *phase.Task, sorter *spill.Sorter, width int, later func(number uint64), done func(class)) error {
 	var current class
+	var seen uint16
 	for pair := range sorter.Sorted {
+		if seen++; seen == 0 && t.Err() != nil {
+			return t.Err()
+		}
 		number := pair.Value & (1<<width - 1)
 		pair.Value -= number
 		if current.copies > 0 && pair == current.hash {

@@ -129,5 +129,5 @@ func (m *matcher) sortWindows(candidates supply) error {
 		}
 	}
 	later := func(number uint64) { mark(number, newVerdict(true, 0)) }
-	return classes(sorter, width, later, func(c class) { mark(c.first, c.verdictOnFirst(m.KeepFirst)) })
+	return classes(m.task, sorter, width, later, func(c class) { mark(c.first, c.verdictOnFirst(m.KeepFirst)) })
 }

@@ -67,13 +67,13 @@ func rankSorted[C letter, P Position](text []C, lms lmsSet, sa []P) int {
 	return ranks
 }
 
-// rankByTable writes the reduced text without inducing. The pieces of a text of
+// rankByTable writes the reduced text without inducing. The pieces of a long text of
 // bytes are a few letters long and, in any language, few of them differ, so it
 // is far quicker to look each one up in a hash table and sort the table. For
 // other texts it reports false, and leaves reduced zeroed.
 func rankByTable[C letter, P Position](letters []C, lms lmsSet, reduced []P) (ranks int, ok bool) {
 	text, ok := any(letters).([]byte)
-	if !ok {
+	if !ok || len(text) < tableFrom {
 		return 0, false
 	}
 	table := pieceTable{text: text, slots: make([]pieceSlot, 64)}

@@ -24,6 +24,12 @@ import (
 	"math/bits"
 )
 
+// The lengths of text from which two methods pay for their overhead. Tests lower them.
+var (
+	tableFrom  = 1 << 18 // rankByTable
+	blocksFrom = 1 << 20 // induceBlocks
+)
+
 // letter is a symbol of the caller's text or of a reduced one.
 type letter interface{ Symbol | Position }
 

@@ -58,7 +58,7 @@ func (s stage) sieve(t *phase.Task) error {
 		})
 	}}
 	later := func(number uint64) { marks.mark(numbers.place(number), 0, maxWindows, newVerdict(true, 0)) }
-	err = classes(sorter, segmentBits, later, func(c class) {
+	err = classes(t, sorter, segmentBits, later, func(c class) {
 		first, v := numbers.place(c.first), c.verdictOnFirst(s.KeepFirst)
 		marks.mark(first, 0, maxWindows, v)
 		g.add(c, !v.duplicate() && first.shard() >= t.Layout.Protected)

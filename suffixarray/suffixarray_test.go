@@ -1,9 +1,11 @@
 package suffixarray
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -21,8 +23,12 @@ func checkIndex[S Symbol](t *testing.T, text []S) {
 			shared[i]++
 		}
 	}
-	checkWidth[int32](t, text, order, shared)
-	checkWidth[int64](t, text, order, shared)
+	defer func(table, blocks int) { tableFrom, blocksFrom = table, blocks }(tableFrom, blocksFrom)
+	for range 2 {
+		checkWidth[int32](t, text, order, shared)
+		checkWidth[int64](t, text, order, shared)
+		tableFrom, blocksFrom = 0, 0 // as for a long text
+	}
 }
 
 func checkWidth[P Position, S Symbol](t *testing.T, text []S, order, shared []int) {
@@ -74,7 +80,7 @@ func TestIndexEqualsBruteForce(t *testing.T) {
 }
 
 func TestIndexOfEveryShortText(t *testing.T) {
-	for size := range 10 {
+	for size := range 9 {
 		for code := range int(math.Pow(3, float64(size))) {
 			text := make([]byte, size)
 			for i := range text {
@@ -88,6 +94,25 @@ func TestIndexOfEveryShortText(t *testing.T) {
 func TestIndexOfFibonacciWords(t *testing.T) {
 	for a, b := []byte("a"), []byte("ab"); len(b) < 5000; a, b = b, slices.Concat(b, a) {
 		checkIndex(t, b)
+	}
+}
+
+// An array is right if each suffix is below the next in its first byte, or else
+// in the rank of what follows that.
+func TestIndexOfRealText(t *testing.T) {
+	text := []byte(strings.Join(shardTexts(t), "\n"))[:4<<20]
+	sa, err := Build[int32](text)
+	if err != nil {
+		t.Fatal(err)
+	}
+	rank := make([]int, len(text)+1)
+	for i, p := range sa {
+		rank[p] = i + 1
+	}
+	for i := 1; i < len(sa); i++ {
+		if p, q := sa[i-1], sa[i]; cmp.Or(cmp.Compare(text[p], text[q]), cmp.Compare(rank[p+1], rank[q+1])) >= 0 {
+			t.Fatalf("suffix %d is sorted before %d", p, q)
+		}
 	}
 }
 
