@@ -1,0 +1,207 @@
+package parquet
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"math/bits"
+	"strings"
+
+	pq "github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/encoding/rle"
+	"github.com/parquet-go/parquet-go/format"
+)
+
+// A cursor steps through the entries of one leaf column, holding a page at a time.
+//
+// It frames the pages itself and leaves their encodings to parquet-go, whose own
+// reader trusts the sizes in a file: one changed byte can exhaust the memory.
+type cursor struct {
+	leaf
+	file        *file
+	codec       format.CompressionCodec
+	offset, end int64 // of the pages left in this row group
+
+	body       []byte // of the current page, unpacked
+	reps, defs []byte // empty where the column has no such levels
+	entries    int
+	entry      int // the next one
+	value      int // the next one that is not null
+
+	values, dictionary values
+	indexes            []int32 // into dictionary, if indexed
+	indexed            bool
+}
+
+var errOutOfStep = errors.New("its values do not match the rows")
+
+// start moves to a row group's chunk of the column.
+func (c *cursor) start(chunk *format.ColumnMetaData) error {
+	c.codec, c.offset = chunk.Codec, cmp.Or(chunk.DictionaryPageOffset, chunk.DataPageOffset)
+	c.end, c.entries, c.entry, c.dictionary.count = c.offset+chunk.TotalCompressedSize, 0, 0, 0
+	if c.offset < 0 || c.end < c.offset || c.end > c.file.size {
+		return c.fault(errors.New("it lies outside the file"))
+	}
+	return nil
+}
+
+// peek returns the levels of the next entry, if there is one.
+func (c *cursor) peek() (rep, def byte, ok bool, err error) {
+	for c.entry == c.entries {
+		if c.offset == c.end {
+			return 0, 0, false, nil
+		}
+		offset := c.offset
+		if err := c.readPage(); err != nil {
+			return 0, 0, false, c.fault(fmt.Errorf("the page at byte %d: %w", offset, err))
+		}
+	}
+	if c.rep > 0 {
+		rep = c.reps[c.entry]
+	}
+	if c.def > 0 {
+		def = c.defs[c.entry]
+	}
+	return rep, def, true, nil
+}
+
+// take returns the next entry, which is valid until the next page is read. It
+// must have the given levels: the columns of a damaged file could drift apart.
+func (c *cursor) take(rep, def byte) (pq.Value, error) {
+	switch r, d, ok, err := c.peek(); {
+	case err != nil:
+		return pq.Value{}, err
+	case !ok || r != rep || d != def:
+		return pq.Value{}, c.fault(errOutOfStep)
+	}
+	if c.entry++; def < c.def {
+		return pq.Value{}, nil
+	}
+	from, i := &c.values, c.value
+	if c.value++; c.indexed {
+		from, i = &c.dictionary, int(c.indexes[i])
+	}
+	if i < 0 || i >= from.count {
+		return pq.Value{}, c.fault(errors.New("a value is not in its dictionary"))
+	}
+	return from.at(i), nil
+}
+
+func (c *cursor) fault(err error) error {
+	return fmt.Errorf("column %q: %w", strings.Join(c.path, "."), err)
+}
+
+func (c *cursor) readPage() error {
+	header, length, err := c.file.pageHeader(c.offset, c.end)
+	if err != nil {
+		return fmt.Errorf("its header: %w", err)
+	}
+	v1, v2, dictionary := &header.DataPageHeader.V, &header.DataPageHeaderV2.V, &header.DictionaryPageHeader.V
+	size, entries := int(header.UncompressedPageSize), int(max(v1.NumValues, v2.NumValues, dictionary.NumValues))
+	switch {
+	case header.CompressedPageSize < 0 || int64(header.CompressedPageSize) > c.end-c.offset-length:
+		return errors.New("it runs past the column's end")
+	case size < 0 || size > c.file.limit || entries < 0 || entries > c.file.limit/8:
+		return fmt.Errorf("it unpacks to more than max_line_bytes (%d)", c.file.limit)
+	}
+	stored, err := c.file.read(c.offset+length, int64(header.CompressedPageSize))
+	if err != nil {
+		return err
+	}
+	if c.offset += length + int64(len(stored)); header.CRC != 0 && uint32(header.CRC) != crc32.ChecksumIEEE(stored) {
+		return errors.New("it fails its checksum")
+	}
+	if c.body = grown(c.body, size); header.Type == format.DataPageV2 {
+		return c.readV2(v2, stored, entries)
+	}
+	if err := decompress(c.body, stored, c.codec); err != nil {
+		return err
+	}
+	switch header.Type {
+	case format.DataPage:
+		return c.readV1(v1, entries)
+	case format.DictionaryPage:
+		body := c.body
+		c.body, c.dictionary.page = c.dictionary.page, body // the values stay in it
+		return c.dictionary.decode(&c.elements[0], format.Plain, body, entries)
+	}
+	return nil
+}
+
+// readV1 reads a page whose levels are packed with its values, each kind behind its length.
+func (c *cursor) readV1(header *format.DataPageHeader, entries int) error {
+	rest := c.body
+	cut := func(most byte, encoding format.Encoding) (levels []byte, ok bool) {
+		if most == 0 {
+			return nil, true
+		}
+		if encoding != format.RLE || len(rest) < 4 || int64(le.Uint32(rest)) > int64(len(rest)-4) {
+			return nil, false
+		}
+		levels, rest = rest[4:][:le.Uint32(rest)], rest[4:][le.Uint32(rest):]
+		return levels, true
+	}
+	reps, hasReps := cut(c.rep, header.RepetitionLevelEncoding)
+	defs, hasDefs := cut(c.def, header.DefinitionLevelEncoding)
+	if !hasReps || !hasDefs {
+		return errors.New("its levels are cut short, or not run-length encoded")
+	}
+	return c.decode(reps, defs, rest, header.Encoding, entries)
+}
+
+// readV2 reads a page whose levels are stored as they are, before its values.
+func (c *cursor) readV2(header *format.DataPageHeaderV2, stored []byte, entries int) error {
+	reps, defs := int(header.RepetitionLevelsByteLength), int(header.DefinitionLevelsByteLength)
+	if reps < 0 || defs < 0 || defs > min(len(stored), len(c.body))-reps {
+		return errors.New("its levels are cut short")
+	}
+	codec, data := c.codec, c.body[reps+defs:]
+	if header.IsCompressed.Valid && !header.IsCompressed.V {
+		codec = format.Uncompressed
+	}
+	if err := decompress(data, stored[reps+defs:], codec); err != nil {
+		return err
+	}
+	return c.decode(stored[:reps], stored[reps:][:defs], data, header.Encoding, entries)
+}
+
+func (c *cursor) decode(reps, defs, data []byte, encoding format.Encoding, entries int) (err error) {
+	if c.reps, err = decodeLevels(c.reps, reps, c.rep, entries); err != nil {
+		return err
+	}
+	if c.defs, err = decodeLevels(c.defs, defs, c.def, entries); err != nil {
+		return err
+	}
+	c.entries, c.entry, c.value = entries, 0, 0
+	count := entries - int(nulls(c.defs, c.def))
+	if c.indexed = encoding == format.RLEDictionary || encoding == format.PlainDictionary; count == 0 {
+		return nil
+	}
+	if !c.indexed {
+		return c.values.decode(&c.elements[0], encoding, data, count)
+	}
+	if len(data) == 0 || !runsWithin(data[1:], int(data[0]), count) {
+		return errOutOfStep
+	}
+	if c.indexes, err = pq.RLEDictionary.DecodeInt32(c.indexes, data); err == nil && len(c.indexes) < count {
+		return io.ErrUnexpectedEOF
+	}
+	return err
+}
+
+func decodeLevels(dst, src []byte, most byte, entries int) ([]byte, error) {
+	if most == 0 {
+		return nil, nil
+	}
+	width := bits.Len8(most)
+	if !runsWithin(src, width, entries) {
+		return nil, errOutOfStep
+	}
+	dst, err := (&rle.Encoding{BitWidth: width}).DecodeLevels(dst, src)
+	if err != nil || len(dst) < entries {
+		return nil, cmp.Or(err, errOutOfStep)
+	}
+	return dst[:entries], nil
+}
