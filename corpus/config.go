@@ -20,9 +20,9 @@ type Config struct {
 // Default returns limits well above what crawls and published sets hold.
 func Default() Config {
 	return Config{
-		MaxLineBytes:   512 << 20,
-		MaxRecordBytes: 64 << 20,
-		MaxPageBytes:   64 << 20,
+		MaxLineBytes:   250_000_000,
+		MaxRecordBytes: 64_000_000,
+		MaxPageBytes:   64_000_000,
 		MaxHeaderBytes: 1 << 20,
 		MaxDepth:       1000,
 		MaxWindowBytes: min(1<<31, math.MaxInt), // zstd --long=31

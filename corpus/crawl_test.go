@@ -72,6 +72,7 @@ func TestCrawlSpellings(t *testing.T) {
 		"gzip and padding": gzipped(records...) + strings.Repeat("\x00", 600),
 		"zstd":             zstandard(records[0]) + zstandard(records[1]+records[2]),
 		"bracketed URI":    replace(`https://\S+`, "<$0>"),
+		"encoded word":     replace(`https://\S+`, "=?utf-8?q?$0?="),
 		"upper case":       replace(`(?m)^WARC-Type: response`, "WARC-TYPE:RESPONSE"),
 		"lower case":       replace(`Content-Length: `, "content-length:\t 00"),
 		"folded":           replace(`(URI:|application/http;) `, "$1\r\n\t"),

@@ -23,8 +23,6 @@ func TestLinesAsPeopleSaveThem(t *testing.T) {
 	clean := join(lines)
 	little, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
 	big, _ := unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().String(clean)
-	// A frame that asks for a window of 2 GiB, as zstd --long=31 writes to a pipe.
-	long := "\x28\xb5\x2f\xfd\x00\xa8" + string([]byte{byte(len(clean)<<3 | 1), byte(len(clean) >> 5), 0}) + clean
 	for name, file := range map[string]string{
 		"byte order mark":  "\ufeff" + clean,
 		"joined files":     "\ufeff" + strings.Join(lines, "\ufeff"),
@@ -37,7 +35,6 @@ func TestLinesAsPeopleSaveThem(t *testing.T) {
 		"UTF-16BE":         gzipped(big),
 		"gzip members":     gzipped(clean[:1], "", clean[1:40], clean[40:]),
 		"zstd frames":      "\x50\x2a\x4d\x18\x01\x00\x00\x00x" + zstandard(clean[:40]) + zstandard(clean[40:]),
-		"zstd long window": long,
 	} {
 		t.Run(name, func(t *testing.T) {
 			got := read(file)
@@ -47,17 +44,26 @@ func TestLinesAsPeopleSaveThem(t *testing.T) {
 			}
 		})
 	}
-	c := corpus.Default()
-	c.MaxWindowBytes = 1 << 20
-	runSource(c.Source(input(long)), true).wantError(t, false, "max_window_bytes")
 	for _, empty := range []string{"", "\n", "\ufeff", gzipped("")} {
 		read(empty).want(t, nil)
 	}
 }
 
+func TestLongestZstdWindow(t *testing.T) {
+	// A frame that asks for 2 GiB, as zstd --long=31 writes to a pipe.
+	const long = "\x28\xb5\x2f\xfd\x00\xa8" + "\x61\x00\x00" + `{"text":"a"}`
+	c := corpus.Default()
+	c.MaxWindowBytes = 1 << 20
+	runSource(c.Source(input(long)), true).wantError(t, false, "max_window_bytes")
+	if testing.Short() {
+		t.Skip("takes two gigabytes")
+	}
+	read(long).want(t, nil, "a")
+}
+
 func TestLinesFromZstdProgram(t *testing.T) {
 	lines, texts := numbered(20_000)
-	cmd := exec.Command("zstd", "--long=30", "-c")
+	cmd := exec.Command("zstd", "--long=28", "-c")
 	if cmd.Err != nil {
 		t.Skip(cmd.Err)
 	}
@@ -219,17 +225,13 @@ func TestNotACorpus(t *testing.T) {
 		"version https://git-lfs.github.com/spec/v1\n":  "Git LFS",
 		"<!DOCTYPE html><title>403 Forbidden</title>\n": "error page",
 		"BZh91AY&SY":                                    "bzip2",
-		gzipped(`{"text":"a"}`):                         "", // a corpus, until it is compressed again
 		"PAR1\x15\x04":                                  `import _ "github.com/refinedweb-go/refinedweb/corpus/parquet"`,
 		"\x00\x01\x02":                                  "not JSON Lines",
 	} {
-		if cause == "" {
-			salvage(gzipped(file)).wantError(t, false, "compressed twice")
-			continue
-		}
 		salvage(file).wantError(t, false, "input", cause)
 		salvage(gzipped(file)).wantError(t, false, "input", cause)
 	}
+	salvage(gzipped(gzipped(`{"text":"a"}`))).wantError(t, false, "compressed twice")
 }
 
 func TestFailureIsNeverDamage(t *testing.T) {

@@ -2,6 +2,7 @@
 package htmltext
 
 import (
+	"encoding/binary"
 	"slices"
 	"unicode/utf8"
 
@@ -33,5 +34,8 @@ func trimCutCharacter(b []byte) []byte {
 }
 
 func isASCII(b []byte) bool {
+	for len(b) >= 8 && binary.LittleEndian.Uint64(b)&0x8080808080808080 == 0 {
+		b = b[8:]
+	}
 	return !slices.ContainsFunc(b, func(c byte) bool { return c >= utf8.RuneSelf })
 }

@@ -47,7 +47,7 @@ func (r Response) Decode(limit int) ([]byte, error) {
 		case !declared:
 			return body, nil
 		}
-		if layers == maxCodings && !isText(body) {
+		if layers == maxCodings {
 			return nil, fmt.Errorf("the body has more than %d codings", maxCodings)
 		}
 		plain, err := decompress(coding, body, limit)

@@ -92,7 +92,7 @@ func (r *Response) appendCodings(codings []string, list []byte) []string {
 
 // MediaType returns a Content-Type without its parameters, in lower case.
 func MediaType(contentType string) string {
-	contentType = strings.TrimLeft(contentType, " \t\"")
+	contentType = strings.TrimPrefix(strings.TrimSpace(contentType), `"`)
 	if end := strings.IndexAny(contentType, ";, \t\""); end >= 0 {
 		contentType = contentType[:end]
 	}

@@ -17,6 +17,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"mime"
 	"strconv"
 	"strings"
 
@@ -154,6 +155,11 @@ func (rec *Record) parse(header []byte) error {
 		*field = string(value)
 	}
 	rec.Type = strings.ToLower(rec.Type)
+	if strings.HasPrefix(rec.URI, "=?") { // the standard allows RFC 2047's encoded words
+		if uri, err := new(mime.WordDecoder).DecodeHeader(rec.URI); err == nil {
+			rec.URI = uri
+		}
+	}
 	if strings.HasPrefix(rec.URI, "<") && strings.HasSuffix(rec.URI, ">") { // as WARC 1.0's grammar has it
 		rec.URI = rec.URI[1 : len(rec.URI)-1]
 	}
