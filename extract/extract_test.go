@@ -127,7 +127,7 @@ func TestLargePages(t *testing.T) {
 		{"unclosed divs", strings.Repeat("<div>", 1000) + opening, 1},
 		{"unclosed divs with text", strings.Repeat(`<div class="x">`+opening, 1000), 1000},
 		{"unclosed lists", strings.Repeat("<ul><li>"+opening, 1000), 1000},
-		{"many paragraphs", strings.Repeat("<p>"+opening, 3*maxParagraphs), 3 * maxParagraphs},
+		{"many paragraphs", strings.Repeat("<p>"+opening, 2*manyLines), 2 * manyLines},
 		{"vast colspan", `<table><tr><td colspan="9007199254740992" rowspan="9007199254740992">` + opening, 1},
 		{"wide table", "<table><tr>" + strings.Repeat("<td>"+opening, 5000), 5000},
 	}

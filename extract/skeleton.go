@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"bytes"
 	"strings"
 
 	"golang.org/x/net/html"
@@ -24,7 +25,11 @@ const (
 	// of <p>s. Deeper wrappers are left out, and later paragraphs become
 	// <blockquote>s, which it keeps just the same.
 	maxSkeletonDepth = 48
-	maxParagraphs    = 1000
+	maxParagraphs    = 400
+
+	// The library takes some kilobytes for each line. After this many, a line
+	// that is marked up like the one before has no stand-in, and shares its fate.
+	manyLines = 2000
 
 	maxStandIn   = 2000 // above all of the library's thresholds
 	maxLinks     = 6    // of one stand-in
@@ -39,6 +44,17 @@ func markLines(text string, keep []bool) {
 			keep[r-firstMark] = true
 		}
 	}
+}
+
+// follows reports whether line i shares the stand-in of the line before.
+func follows(page *outline.Page, i int) bool {
+	if i < manyLines {
+		return false
+	}
+	line, before := &page.Lines[i], &page.Lines[i-1]
+	a, b := &page.Elements[line.Owner], &page.Elements[before.Owner]
+	return line.Links == before.Links && (line.Linked == line.Size) == (before.Linked == before.Size) &&
+		(a == b || a.Count+b.Count == 2 && a.Parent == b.Parent && a.Tag == b.Tag && a.Hints == b.Hints && bytes.Equal(a.Class, b.Class))
 }
 
 // A bone is where an element's content goes in the skeleton.
@@ -72,7 +88,9 @@ func skeleton(page *outline.Page) *html.Node {
 	}
 	b.bones[0] = bone{node: body, placed: true}
 	for i := range page.Lines {
-		b.addLine(i)
+		if !follows(page, i) {
+			b.addLine(i)
+		}
 	}
 	return root
 }

@@ -24,6 +24,11 @@ func chooseByTrafilatura(page *outline.Page, favorPrecision bool, keep []bool) e
 			markLines(node.Data, keep)
 		}
 	}
+	for i := range keep {
+		if follows(page, i) {
+			keep[i] = keep[i-1]
+		}
+	}
 	return nil
 }
 
