@@ -15,6 +15,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/config"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/smithy-go"
+	"github.com/aws/smithy-go/logging"
 	smithyhttp "github.com/aws/smithy-go/transport/http"
 
 	"github.com/refinedweb-go/refinedweb/corpus"
@@ -35,7 +36,7 @@ func (c *s3Client) load(ctx context.Context) (*s3.Client, error) {
 	if c.sdk != nil {
 		return c.sdk, nil
 	}
-	settings, err := config.LoadDefaultConfig(ctx, config.WithDefaultRegion("us-east-1"))
+	settings, err := config.LoadDefaultConfig(ctx, config.WithDefaultRegion("us-east-1"), config.WithLogger(logging.Nop{}))
 	if err != nil {
 		return nil, redacted{err}
 	}
