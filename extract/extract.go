@@ -18,6 +18,7 @@ import (
 	"github.com/refinedweb-go/refinedweb/extract/internal/fast"
 	"github.com/refinedweb-go/refinedweb/extract/internal/outline"
 	"github.com/refinedweb-go/refinedweb/internal/fingerprint"
+	"github.com/refinedweb-go/refinedweb/internal/htmltext"
 )
 
 // The values of [Config.Engine].
@@ -140,7 +141,7 @@ func (w *workspace) extract(c Config, body []byte, contentType string) (string, 
 	if len(body) > c.MaxBytes {
 		return refuse("page_too_large", fmt.Errorf("the page has %d bytes, and max_bytes is %d", len(body), c.MaxBytes))
 	}
-	body, err := decode(body, contentType)
+	body, err := htmltext.Decode(body, contentType)
 	if err != nil {
 		return refuse("bad_encoding", err)
 	}

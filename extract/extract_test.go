@@ -59,7 +59,7 @@ func TestLines(t *testing.T) {
 		{`<p>The shipyard kept no copy of the original blueprint</p>`, "The shipyard kept no copy of the original blueprint"},
 		{"<pre>if late {\n\twait()\n\n\n\n  }\n</pre>", "if late {\n\twait()\n\n  }"},
 		{"<p>Fish &amp; chips&nbsp;cost\n\t &pound;5 at the har&shy;bour&#x2019;s caf&eacute;.</p>", "Fish & chips cost £5 at the harbour’s café."},
-		{`<p>Nobody<span style="display: none"> secret</span> was hurt<span class="sr-only"> (aside)</span> on the way.</p><p style="display:none">` + opening + `</p>`, "Nobody was hurt on the way."},
+		{`<p>Nobody<span style="COLOR: red; DISPLAY : none !important"> secret</span> was hurt<span class="sr-only"> (aside)</span> on the way.</p><p style="display:none">` + opening + `</p>`, "Nobody was hurt on the way."},
 		{`<p>See https://example.com/times for the new timetable.</p>`, "See for the new timetable."},
 	}
 	forEngines(t, func(t *testing.T, c Config) {

@@ -8,23 +8,24 @@ import (
 	"github.com/refinedweb-go/refinedweb/extract/internal/outline"
 )
 
-func FuzzText(f *testing.F) {
+func FuzzFast(f *testing.F)        { fuzzEngine(f, Fast) }
+func FuzzTrafilatura(f *testing.F) { fuzzEngine(f, Trafilatura) }
+
+func fuzzEngine(f *testing.F, engine string) {
+	c := Default()
+	c.Engine = engine
 	f.Add([]byte(article("<h1>T</h1><ul><li>a<li><a href=x>b</a></ul><div id=comments><div>c</div></div>")))
 	f.Add([]byte("<table><tr><td>a<br>b<td><pre>\n c\n\n\n</pre><tr><th><table><tr><td>d<td>e</table></table>"))
 	f.Add([]byte("<p>a<b hidden>b<div>c</b>&#0;&#xd800;&nbsp;\xff<svg><p>d</svg><br><br>(http://a.b/é) <h2><button>e</h3>"))
 	f.Add([]byte("<meta charset=gbk><dl><dt>\x81\x40<dd style='display:none'>x<script><!--<script></script>"))
 	f.Fuzz(func(t *testing.T, page []byte) {
 		checkOutline(t, page)
-		for _, engine := range []string{Fast, Trafilatura} {
-			c := Default()
-			c.Engine = engine
-			text, err := c.Text(page, "", "")
-			if err != nil && len(page) < c.MaxDepth {
-				t.Fatal(err)
-			}
-			if !utf8.ValidString(text) || strings.Contains(text, "\n\n\n") || strings.ContainsAny(text, "\x00\r") || text != strings.Trim(text, "\n") {
-				t.Fatalf("%s gave %q", engine, text)
-			}
+		text, err := c.Text(page, "", "")
+		if err != nil && len(page) < c.MaxDepth {
+			t.Fatal(err)
+		}
+		if !utf8.ValidString(text) || strings.Contains(text, "\n\n\n") || strings.ContainsAny(text, "\x00\r") || text != strings.Trim(text, "\n") {
+			t.Fatalf("got %q", text)
 		}
 	})
 }

@@ -3,6 +3,7 @@ package extract
 import (
 	"bytes"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/net/html"
 
@@ -194,7 +195,7 @@ func (b *skeletonBuilder) addStandIn(node *html.Node, i int) {
 	line, text := &b.page.Lines[i], b.page.Text(i)
 	length := int(min(line.Size+line.Size/6, maxStandIn)) // with its spaces
 	standIn := b.filler[:length-1]
-	if len(text) <= maxLabel && line.Links == 0 && isASCII(text) {
+	if len(text) <= maxLabel && line.Links == 0 && utf8.RuneCount(text) == len(text) {
 		standIn = string(text)
 	}
 	mark := string(rune(firstMark + i))

@@ -141,8 +141,14 @@ func named(name []byte, want string) bool {
 }
 
 func hides(style []byte) bool {
-	_, value, _ := bytes.Cut(style, []byte("display:"))
-	return bytes.HasPrefix(bytes.TrimLeft(value, " "), []byte("none"))
+	for declaration := range bytes.SplitSeq(style, []byte(";")) {
+		property, value, _ := bytes.Cut(declaration, []byte(":"))
+		value, _, _ = bytes.Cut(value, []byte("!"))
+		if named(bytes.TrimSpace(property), "display") && named(bytes.TrimSpace(value), "none") {
+			return true
+		}
+	}
+	return false
 }
 
 // hasTarget reports whether an <a> is a link and not only an anchor.
