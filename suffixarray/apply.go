@@ -12,7 +12,6 @@ import (
 	"github.com/refinedweb-go/refinedweb/internal/ordered"
 	"github.com/refinedweb-go/refinedweb/internal/phase"
 	"github.com/refinedweb-go/refinedweb/internal/prose"
-	"github.com/refinedweb-go/refinedweb/internal/spill"
 	"github.com/refinedweb-go/refinedweb/internal/tokens"
 )
 
@@ -60,30 +59,23 @@ func (s stage) Apply(t *phase.Task, in iter.Seq[refinedweb.Document]) iter.Seq[r
 	}
 }
 
-// join sorts the shard's marks, and yields each document with its own.
+// join yields each document of the shard with its marks.
 func (s stage) join(t *phase.Task, in iter.Seq[refinedweb.Document], yield func(marked) bool) error {
-	sorter := spill.NewSorter(t.Dir, sorterBytes(t))
-	defer sorter.Close()
-	for _, kind := range []string{copyFiles, matchFiles} {
-		err := gather(t, kind, partitions(t.Layout), t.Index, t.Index+1, func(_ int, in *spill.Stream) {
-			for in.More() {
-				sorter.Add(spill.Pair(readMark(in)))
-			}
-		})
-		if err != nil {
-			return err
-		}
-	}
-	file, err := t.Open(outlineFiles, t.Index)
+	bands := bandsOf(t.Layout)
+	band := bands.of(t.Index)
+	markFile, err := t.Open(markFiles, band)
 	if err != nil {
 		return err
 	}
-	defer file.Close()
-	outlines := file.Section(0)
-	pull, stop := iter.Pull(sorter.Sorted)
-	defer stop()
+	defer markFile.Close()
+	tokenFile, err := t.Open(tokenFiles, t.Index)
+	if err != nil {
+		return err
+	}
+	defer tokenFile.Close()
+	marks, outlines := markFile.Section(t.Index-bands.firstShard(band)), tokenFile.Section(outlineSection)
 
-	next, more := pull()
+	next, more := readMark(marks)
 	var segment uint64
 	var sizes []byte
 	for doc := range in {
@@ -98,22 +90,22 @@ func (s stage) join(t *phase.Task, in iter.Seq[refinedweb.Document], yield func(
 		}
 		window := 0
 		for _, size := range sizes {
-			for ; more && mark(next).segment() == segment; next, more = pull() {
-				first := mark(next).first()
-				last := min(first+mark(next).windows(), int(size)) - 1
-				m.add(window+first, window+last+s.MinTokens, mark(next).verdict())
+			for ; more && next.place().segment() == segment; next, more = readMark(marks) {
+				first := next.first()
+				last := min(first+next.windows(), int(size)) - 1
+				m.add(window+first, window+last+s.MinTokens, next.verdict())
 			}
 			segment, window = segment+1, window+int(size)
 		}
-		if !more && sorter.Err() != nil {
-			return sorter.Err()
+		if err := marks.Err(); err != nil {
+			return err
 		}
 		if !yield(m) {
 			return nil
 		}
 	}
 	if outlines.More() && t.Err() == nil {
-		return file.Corrupt("describes more documents than its shard has")
+		return tokenFile.Corrupt("describes more documents than its shard has")
 	}
 	return outlines.Err()
 }

@@ -1,6 +1,6 @@
 package suffixarray
 
-// Fetch answers the requests to some shards. It writes one section for each
+// Fetch answers the requests to a band of shards. It writes one section for each
 // partition, in input order:
 //
 //	candidate = u64(place) u32(minimizer) u24(copies) u8(windows) u16(token)*
@@ -97,7 +97,7 @@ func (r *segmentReader) read(p place) ([]byte, error) {
 		if r.file, err = r.task.Open(tokenFiles, p.shard()); err != nil {
 			return nil, err
 		}
-		r.in, r.next, r.sizes = r.file.Section(0), newPlace(p.shard(), 0), nil
+		r.in, r.next, r.sizes = r.file.Section(tokenSection), newPlace(p.shard(), 0), nil
 	}
 	for p >= r.next+place(len(r.sizes)) {
 		r.next += place(len(r.sizes))

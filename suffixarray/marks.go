@@ -1,120 +1,94 @@
 package suffixarray
 
-// Sieve and match leave marks for apply, in one section for each shard:
+// Sieve and match write marks in one section for each band of shards. Collect
+// sorts a band's marks into one section for each shard, so that apply need not
+// open a file of every partition.
 //
-//	mark = uvarint(segment<<5 | first window) uvarint(verdict<<5 | windows-1)
+//	mark = uvarint(shard) uvarint(segment) uvarint(first window) uvarint(verdict<<5 | windows-1)
 
 import (
 	"encoding/binary"
-	"slices"
 
 	"github.com/refinedweb-go/refinedweb/internal/phase"
 	"github.com/refinedweb-go/refinedweb/internal/spill"
 )
 
-// A place names a segment: its shard, then its number. Places sort in input order.
-type place uint64
+// A mark is a verdict on some windows of a segment. Marks sort in input order.
+type mark spill.Pair
 
-const (
-	segmentBits = 40
-	maxSegments = 1 << segmentBits
-)
+const firstShift = 56
 
-func newPlace(shard int, segment uint64) place { return place(shard)<<segmentBits | place(segment) }
-
-func (p place) shard() int      { return int(p >> segmentBits) }
-func (p place) segment() uint64 { return uint64(p) % maxSegments }
-
-// A numbering packs places into 40 bits, in order, so that they fit in a pair
-// beside a hash. It must be given them shard by shard.
-type numbering struct {
-	shards []int
-	starts []uint64
-	end    uint64 // check that it is at most maxSegments
+func newMark(p place, first, windows int, v verdict) mark {
+	return mark{Key: uint64(p), Value: uint64(first)<<firstShift | uint64(v)<<windowBits | uint64(windows-1)}
 }
 
-func (n *numbering) number(p place) uint64 {
-	if len(n.shards) == 0 || n.shards[len(n.shards)-1] != p.shard() {
-		n.shards, n.starts = append(n.shards, p.shard()), append(n.starts, n.end)
+func (m mark) place() place     { return place(m.Key) }
+func (m mark) first() int       { return int(m.Value >> firstShift) }
+func (m mark) windows() int     { return int(m.Value%maxWindows) + 1 } // or fewer, if the segment ends
+func (m mark) verdict() verdict { return verdict(m.Value >> windowBits) }
+
+func (m mark) write(out *spill.Writer, section int) {
+	record := make([]byte, 0, 3*binary.MaxVarintLen64)
+	record = binary.AppendUvarint(record, uint64(m.place().shard()))
+	record = append(binary.AppendUvarint(record, m.place().segment()), byte(m.first()))
+	out.Append(section, binary.AppendUvarint(record, m.Value%(1<<firstShift)))
+}
+
+// readMark reports false at the end of the stream, and after an error.
+func readMark(in *spill.Stream) (m mark, ok bool) {
+	if !in.More() {
+		return m, false
 	}
-	number := n.starts[len(n.starts)-1] + p.segment()
-	n.end = max(n.end, number+1)
-	return number
+	m.Key = uint64(newPlace(int(in.Uvarint()), in.Uvarint()))
+	m.Value = in.Uvarint()<<firstShift | in.Uvarint()
+	return m, in.Err() == nil
 }
 
-func (n *numbering) place(number uint64) place {
-	after, _ := slices.BinarySearch(n.starts, number+1)
-	return newPlace(n.shards[after-1], number-n.starts[after-1])
-}
-
-// A markWriter writes a task's marks.
+// A markWriter writes the marks of a task of sieve or match.
 type markWriter struct {
 	*spill.Writer
+	bands     bands
 	protected int
 }
 
 func createMarks(t *phase.Task, kind string) (markWriter, error) {
-	w, err := t.Create(kind, t.Layout.Shards, bufferBytes(t))
-	return markWriter{w, t.Layout.Protected}, err
+	bands := bandsOf(t.Layout)
+	w, err := t.Create(kind, bands.count, bufferBytes(t))
+	return markWriter{w, bands, t.Layout.Protected}, err
 }
 
 // mark gives a verdict on some windows of a segment, unless it is protected.
 func (w markWriter) mark(p place, first, windows int, v verdict) {
 	if v != 0 && p.shard() >= w.protected {
-		var buf [2 * binary.MaxVarintLen64]byte
-		record := binary.AppendUvarint(buf[:0], p.segment()<<windowBits|uint64(first))
-		w.Append(p.shard(), binary.AppendUvarint(record, uint64(v)<<windowBits|uint64(windows-1)))
+		newMark(p, first, windows, v).write(w.Writer, w.bands.of(p.shard()))
 	}
 }
 
-// A mark is a verdict on windows that follow each other, as apply sorts it.
-type mark spill.Pair
-
-func readMark(in *spill.Stream) mark { return mark{Key: in.Uvarint(), Value: in.Uvarint()} }
-
-func (m mark) segment() uint64  { return m.Key >> windowBits }
-func (m mark) first() int       { return int(m.Key % maxWindows) }
-func (m mark) windows() int     { return int(m.Value%maxWindows) + 1 } // or fewer, if the segment ends
-func (m mark) verdict() verdict { return verdict(m.Value >> windowBits) }
-
-// A class is a set of equal segments or windows, met in sorted pairs.
-type class struct {
-	hash   spill.Pair // the pairs, without their numbers
-	first  uint64     // the least number
-	copies uint64
-}
-
-// classes divides sorted pairs, which end in numbers of the given width, into
-// classes. It calls later on each member but the first, and then done.
-func classes(t *phase.Task, sorter *spill.Sorter, width int, later func(number uint64), done func(class)) error {
-	var current class
-	var seen uint16
+func collect(t *phase.Task) error {
+	sorter := spill.NewSorter(t.Dir, sorterBytes(t))
+	defer sorter.Close()
+	for _, kind := range []string{copyFiles, matchFiles} {
+		err := gather(t, kind, partitions(t.Layout), t.Index, t.Index+1, func(_ int, in *spill.Stream) {
+			for m, ok := readMark(in); ok; m, ok = readMark(in) {
+				sorter.Add(spill.Pair(m))
+			}
+		})
+		if err != nil {
+			return err
+		}
+	}
+	bands := bandsOf(t.Layout)
+	first := bands.firstShard(t.Index)
+	out, err := t.Create(markFiles, bands.firstShard(t.Index+1)-first, bufferBytes(t))
+	if err != nil {
+		return err
+	}
+	defer out.Abort()
 	for pair := range sorter.Sorted {
-		if seen++; seen == 0 && t.Err() != nil {
-			return t.Err()
-		}
-		number := pair.Value & (1<<width - 1)
-		pair.Value -= number
-		if current.copies > 0 && pair == current.hash {
-			current.copies++
-			later(number)
-			continue
-		}
-		if current.copies > 0 {
-			done(current)
-		}
-		current = class{pair, number, 1}
+		mark(pair).write(out, mark(pair).place().shard()-first)
 	}
-	if current.copies > 0 {
-		done(current)
+	if err := sorter.Err(); err != nil {
+		return err
 	}
-	return sorter.Err()
-}
-
-// verdictOnFirst returns the verdict on the first member of a class.
-func (c class) verdictOnFirst(keepFirst bool) verdict {
-	if c.copies == 1 {
-		return 0
-	}
-	return newVerdict(!keepFirst, c.copies)
+	return out.Commit()
 }

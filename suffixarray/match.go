@@ -35,7 +35,7 @@ func (s stage) match(t *phase.Task) error {
 	defer marks.Abort()
 	m := matcher{stage: s, task: t, marks: marks, batch: batch{Config: s.Config}}
 	err = m.split(0, func(use func(candidate)) error {
-		return gather(t, candidateFiles, fetchTasks(t.Layout), t.Index, t.Index+1, func(_ int, in *spill.Stream) {
+		return gather(t, candidateFiles, bandsOf(t.Layout).count, t.Index, t.Index+1, func(_ int, in *spill.Stream) {
 			readCandidates(in, s.MinTokens, use)
 		})
 	})

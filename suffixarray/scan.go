@@ -1,14 +1,17 @@
 package suffixarray
 
-// Scan numbers a shard's segments from 0, and writes three files:
+// Scan numbers a shard's segments from 0, and writes two files. The seeds are
+// pairs, in 256 sections by minimizer:
 //
-//	seeds     256 sections, by minimizer, of pairs:
-//	          32 more bits of the minimizer, 56 of a hash of the tokens, 40 of the number
-//	tokens    for each document with segments: sizes, then its tokens as u16
-//	outlines  for each document: uvarint(bytes of text), sizes, then
-//	          uvarint(n) and n bytes of uvarints, the tokens in each stretch
+//	32 more bits of the minimizer, 56 of a hash of the tokens, 40 of the number
 //
-//	sizes = uvarint(segments), then a byte for each: its windows
+// The token file has a section of tokens, for the documents that have segments,
+// and one of outlines, for all that are not protected:
+//
+//	tokens  = sizes u16(token)*
+//	outline = uvarint(bytes of text) sizes uvarint(bytes of counts) counts
+//	sizes   = uvarint(segments) u8(windows in a segment)*
+//	counts  = uvarint(tokens in a stretch)*
 
 import (
 	"cmp"
@@ -25,7 +28,12 @@ import (
 	"github.com/refinedweb-go/refinedweb/internal/tokens"
 )
 
-// scanned is one document's part of the three files.
+const (
+	tokenSection = iota
+	outlineSection
+)
+
+// scanned is one document's part of the files.
 type scanned struct {
 	seeds           []seed
 	tokens, outline []byte
@@ -42,16 +50,11 @@ func (s stage) Scan(t *phase.Task, in iter.Seq[refinedweb.Document]) error {
 		return err
 	}
 	defer seeds.Abort()
-	texts, err := t.Create(tokenFiles, 1, min(bufferBytes(t), 1<<20))
+	texts, err := t.Create(tokenFiles, 2, min(bufferBytes(t), 1<<20))
 	if err != nil {
 		return err
 	}
 	defer texts.Abort()
-	outlines, err := t.Create(outlineFiles, 1, min(bufferBytes(t), 1<<20))
-	if err != nil {
-		return err
-	}
-	defer outlines.Abort()
 
 	scanners := make([]scanner, t.Workers())
 	var number uint64
@@ -65,20 +68,20 @@ func (s stage) Scan(t *phase.Task, in iter.Seq[refinedweb.Document]) error {
 			seeds.AppendPair(int(seed.section), spill.Pair{Key: seed.Key, Value: seed.Value | number})
 			number++
 		}
-		texts.Append(0, doc.tokens)
+		texts.Append(tokenSection, doc.tokens)
 		if !t.Protected {
-			outlines.Append(0, doc.outline)
+			texts.Append(outlineSection, doc.outline)
 		} else if len(doc.seeds) == 0 {
 			t.Notes().Count("protected_too_short", 1)
 		}
-		if err := cmp.Or(seeds.Err(), texts.Err(), outlines.Err()); err != nil {
+		if err := cmp.Or(seeds.Err(), texts.Err()); err != nil {
 			return err
 		}
 	}
 	if err := t.Err(); err != nil {
 		return err
 	}
-	return cmp.Or(seeds.Commit(), texts.Commit(), outlines.Commit())
+	return cmp.Or(seeds.Commit(), texts.Commit())
 }
 
 var errTooLarge = errors.New("the corpus has more than 2^40 segments, some 17 trillion tokens: deduplicate it in parts")

@@ -6,7 +6,7 @@ package suffixarray
 // where a group has several classes may parts of them be equal, and then it asks
 // for the tokens of each class's first segment.
 //
-// Requests are pairs, in one section for each task of fetch:
+// Requests are pairs, in one section for each band of shards:
 //
 //	place, then 32 bits of the minimizer, 8 of the partition and 24 of copies
 
@@ -25,8 +25,8 @@ func (s stage) sieve(t *phase.Task) error {
 		return err
 	}
 	defer marks.Abort()
-	fetchers := fetchTasks(t.Layout)
-	requests, err := t.Create(requestFiles, fetchers, bufferBytes(t))
+	bands := bandsOf(t.Layout)
+	requests, err := t.Create(requestFiles, bands.count, bufferBytes(t))
 	if err != nil {
 		return err
 	}
@@ -52,7 +52,7 @@ func (s stage) sieve(t *phase.Task) error {
 
 	g := group{request: func(c class) {
 		p := numbers.place(c.first)
-		requests.AppendPair(p.shard()*fetchers/t.Layout.Shards, spill.Pair{
+		requests.AppendPair(bands.of(p.shard()), spill.Pair{
 			Key:   uint64(p),
 			Value: c.hash.Key>>32<<32 | uint64(t.Index)<<copiesBits | min(c.copies, 1<<copiesBits-1),
 		})

@@ -2,13 +2,14 @@ package suffixarray
 
 // The stage never holds a suffix array of the corpus. It cuts each document into
 // segments, whose windows can only equal those of segments with the same
-// minimizer, and works in five steps:
+// minimizer, and works in six steps:
 //
-//	scan   stores each shard's tokens, and hashes each segment into a partition
-//	sieve  settles the segments that have a minimizer of their own, or a copy
-//	fetch  sends the tokens of the others to their partitions
-//	match  finds their equal windows with suffix arrays, a batch at a time
-//	apply  turns the marked windows into spans, and carries out the strategy
+//	scan     stores each shard's tokens, and hashes each segment into a partition
+//	sieve    settles the segments that have a minimizer of their own, or a copy
+//	fetch    sends the tokens of the others to their partitions
+//	match    finds their equal windows with suffix arrays, a batch at a time
+//	collect  sorts the marks that sieve and match have put on windows
+//	apply    turns the marked windows into spans, and carries out the strategy
 //
 // Each step's file describes what it writes.
 
@@ -31,11 +32,11 @@ const (
 const (
 	tokenFiles     = "tokens"
 	seedFiles      = "seeds"
-	outlineFiles   = "outlines"
 	requestFiles   = "requests"
 	copyFiles      = "copies"
 	candidateFiles = "candidates"
 	matchFiles     = "matches"
+	markFiles      = "marks"
 )
 
 // Stage returns the stage "exact", which deduplicates its whole input within the
@@ -77,24 +78,30 @@ const (
 
 func partitions(l phase.Layout) int { return l.Partitions(64<<20, maxPartitions) }
 
-// fetchTasks is the number of groups of neighbouring shards.
-func fetchTasks(l phase.Layout) int { return max(min(l.Shards, partitions(l)), 1) }
+// bands deals neighbouring shards to the tasks of fetch and of collect.
+type bands struct{ count, shards int }
+
+func bandsOf(l phase.Layout) bands { return bands{max(min(l.Shards, partitions(l)), 1), l.Shards} }
+
+func (b bands) of(shard int) int        { return shard * b.count / b.shards }
+func (b bands) firstShard(band int) int { return (band*b.shards + b.count - 1) / b.count }
 
 func (s stage) Plan(l phase.Layout) phase.Plan {
 	return phase.Plan{
-		ScanWrites: []string{tokenFiles, seedFiles, outlineFiles},
+		ScanWrites: []string{tokenFiles, seedFiles},
 		Rounds: []phase.Round{
 			{Name: "sieve", Tasks: partitions(l), Reads: []string{seedFiles}, Writes: []string{requestFiles, copyFiles}},
-			{Name: "fetch", Tasks: fetchTasks(l), Reads: []string{requestFiles, tokenFiles}, Writes: []string{candidateFiles}},
+			{Name: "fetch", Tasks: bandsOf(l).count, Reads: []string{requestFiles, tokenFiles}, Writes: []string{candidateFiles}},
 			{Name: "match", Tasks: partitions(l), Reads: []string{candidateFiles}, Writes: []string{matchFiles}},
+			{Name: "collect", Tasks: bandsOf(l).count, Reads: []string{copyFiles, matchFiles}, Writes: []string{markFiles}},
 		},
-		ApplyReads: []string{outlineFiles, copyFiles, matchFiles},
+		ApplyReads: []string{tokenFiles, markFiles},
 		Scratch:    l.Bytes,
 	}
 }
 
 func (s stage) Reduce(t *phase.Task, round int) error {
-	return [...]func(*phase.Task) error{s.sieve, s.fetch, s.match}[round](t)
+	return [...]func(*phase.Task) error{s.sieve, s.fetch, s.match, collect}[round](t)
 }
 
 // bufferBytes is the memory for one of a task's writers, and sorterBytes that

@@ -44,7 +44,7 @@ func sourceOf(texts iter.Seq[string]) refinedweb.Source {
 	})
 }
 
-func collect(docs *[]refinedweb.Document) refinedweb.Sink {
+func into(docs *[]refinedweb.Document) refinedweb.Sink {
 	return refinedweb.SinkFunc(func(doc refinedweb.Document) error {
 		*docs = append(*docs, doc)
 		return nil
@@ -59,11 +59,11 @@ func (s setup) run(t *testing.T, c Config, texts []string) outcome {
 	var rejected []refinedweb.Document
 	p := refinedweb.New(phase.Local{Stage: exact, ShardDocs: s.shardDocs, Bytes: s.plannedBytes})
 	p.Workers, p.Memory, p.TempDir = s.workers, s.memory, t.TempDir()
-	p.Evidence, p.Rejected = collect(&out.evidence), collect(&rejected)
+	p.Evidence, p.Rejected = into(&out.evidence), into(&rejected)
 	if s.protected != nil {
 		p.Protected = source(s.protected)
 	}
-	report, err := p.Run(t.Context(), source(texts), collect(&out.kept))
+	report, err := p.Run(t.Context(), source(texts), into(&out.kept))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -148,7 +148,7 @@ func TestAStageValueKeepsNothingOfARun(t *testing.T) {
 	p.TempDir = t.TempDir()
 	for _, texts := range [][]string{{words(1, 99), words(2, 99)}, {words(2, 99)}, {}} {
 		var kept []refinedweb.Document
-		if _, err := p.Run(t.Context(), source(texts), collect(&kept)); err != nil {
+		if _, err := p.Run(t.Context(), source(texts), into(&kept)); err != nil {
 			t.Fatal(err)
 		}
 		if !slices.EqualFunc(kept, texts, func(doc refinedweb.Document, text string) bool { return doc.Text == text }) {
@@ -264,7 +264,7 @@ func TestFloodsAreRemovedInLittleMemory(t *testing.T) {
 func TestPlacesAndMarksHoldWideNumbers(t *testing.T) {
 	places := []place{newPlace(0, 5), newPlace(0, 1<<33), newPlace(70_000, 0), newPlace(70_001, 1<<39)}
 	path := t.TempDir() + "/marks"
-	out, err := spill.Create(path, 70_002, 1<<20)
+	out, err := spill.Create(path, 1, 1<<20)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -272,7 +272,7 @@ func TestPlacesAndMarksHoldWideNumbers(t *testing.T) {
 	var packed []uint64
 	for _, p := range places {
 		packed = append(packed, numbers.number(p))
-		markWriter{Writer: out}.mark(p, 31, 32, newVerdict(true, 1<<33))
+		newMark(p, 31, 32, newVerdict(true, 1<<33)).write(out, 0)
 	}
 	if err := out.Commit(); err != nil {
 		t.Fatal(err)
@@ -282,42 +282,42 @@ func TestPlacesAndMarksHoldWideNumbers(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer file.Close()
-	in := file.Range(0, 70_002)
+	in := file.Section(0)
 	for i, p := range places {
 		if got := numbers.place(packed[i]); got != p || i > 0 && packed[i] <= packed[i-1] {
 			t.Errorf("place %x has the number %x, which is place %x", p, packed[i], got)
 		}
-		m := readMark(in)
-		if m.segment() != p.segment() || m.first() != 31 || m.windows() != 32 || !m.verdict().duplicate() || m.verdict().copies() != 1<<31-1 {
+		m, _ := readMark(in)
+		if m.place() != p || m.first() != 31 || m.windows() != 32 || !m.verdict().duplicate() || m.verdict().copies() != 1<<31-1 {
 			t.Errorf("the mark on %x came back as %x", p, m)
 		}
 	}
 }
 
-// saboteur spoils the files of one kind before each step that follows the scan.
-type saboteur struct {
+// A cutter cuts short the files of one kind, around each round.
+type cutter struct {
 	stage
 	kind string
 }
 
-func (s saboteur) spoil(t *phase.Task) {
-	if info, err := os.Stat(t.Path(s.kind, 0)); err == nil {
-		_ = os.Truncate(t.Path(s.kind, 0), info.Size()/2)
+func (c cutter) spoil(t *phase.Task) {
+	if info, err := os.Stat(t.Path(c.kind, 0)); err == nil {
+		_ = os.Truncate(t.Path(c.kind, 0), info.Size()/2)
 	}
 }
 
-func (s saboteur) Reduce(t *phase.Task, round int) error {
-	s.spoil(t)
-	defer s.spoil(t)
-	return s.stage.Reduce(t, round)
+func (c cutter) Reduce(t *phase.Task, round int) error {
+	c.spoil(t)
+	defer c.spoil(t)
+	return c.stage.Reduce(t, round)
 }
 
 func TestACutFileFailsTheRun(t *testing.T) {
 	texts := randomCorpus(rand.New(rand.NewPCG(5, 5)), 50)
-	for _, kind := range []string{tokenFiles, seedFiles, outlineFiles, requestFiles, copyFiles, candidateFiles, matchFiles} {
+	for _, kind := range []string{tokenFiles, seedFiles, requestFiles, copyFiles, candidateFiles, matchFiles, markFiles} {
 		var kept []refinedweb.Document
-		p := refinedweb.New(phase.Local{Stage: saboteur{Default().Stage().(stage), kind}})
-		_, err := p.Run(t.Context(), source(texts), collect(&kept))
+		p := refinedweb.New(phase.Local{Stage: cutter{Default().Stage().(stage), kind}})
+		_, err := p.Run(t.Context(), source(texts), into(&kept))
 		if corrupt, ok := errors.AsType[*spill.CorruptError](err); !ok || !strings.Contains(corrupt.Path, kind) || len(kept) > 0 {
 			t.Errorf("%s: got %d documents and the error %v", kind, len(kept), err)
 		}
