@@ -93,4 +93,3 @@ func (w *window) appendHits(dst []uint16, i, words int, cache *shortCache) ([]ui
 	}
 	return dst, i
 }
-
