@@ -383,6 +383,7 @@ func TestCrawlLimits(t *testing.T) {
 }
 
 func TestGzipBomb(t *testing.T) {
+	heavy(t)
 	bomb := strings.Repeat(gzipped(strings.Repeat("\x00", 16<<20)), 256) // 4 GiB
 	var got outcome
 	spent := allocated(func() { got = read(page(one) + response("200 OK", htmlType+"Content-Encoding: gzip\n", bomb)) })

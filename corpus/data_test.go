@@ -129,6 +129,7 @@ func TestRealCrawls(t *testing.T) {
 }
 
 func TestRealShards(t *testing.T) {
+	heavy(t)
 	for name, want := range map[string]struct{ docs, urls int }{
 		"c4.json.gz": {1000, 1000}, "dolma-cc.jsonl.gz": {697, 697}, "oscar.jsonl.gz": {63, 63},
 		"redpajama-arxiv1.jsonl.zst": {10, 10}, "redpajama-book2.jsonl.zst": {2, 2},

@@ -153,3 +153,13 @@ func allocated(f func()) uint64 {
 	runtime.ReadMemStats(&after)
 	return after.TotalAlloc - before.TotalAlloc
 }
+
+var raceDetector bool
+
+// heavy marks a test that moves much data on one goroutine.
+func heavy(t *testing.T) {
+	t.Helper()
+	if testing.Short() || raceDetector {
+		t.Skip("too heavy for -short and -race")
+	}
+}

@@ -55,9 +55,7 @@ func TestLongestZstdWindow(t *testing.T) {
 	c := corpus.Default()
 	c.MaxWindowBytes = 1 << 20
 	runSource(c.Source(input(long)), true).wantError(t, false, "max_window_bytes")
-	if testing.Short() {
-		t.Skip("takes two gigabytes")
-	}
+	heavy(t)
 	read(long).want(t, nil, "a")
 }
 
@@ -76,9 +74,7 @@ func TestLinesFromZstdProgram(t *testing.T) {
 }
 
 func TestHugeLine(t *testing.T) {
-	if testing.Short() {
-		t.Skip("takes a gigabyte")
-	}
+	heavy(t)
 	text := strings.Repeat("0123456789", 10_000_000)
 	huge := streamInput(func() io.Reader {
 		return io.MultiReader(strings.NewReader(`{"text":"`), strings.NewReader(text), strings.NewReader("\"}\n{\"text\":\"next\"}"))
@@ -251,6 +247,7 @@ func TestFailureIsNeverDamage(t *testing.T) {
 }
 
 func TestManyLinesAndFiles(t *testing.T) {
+	heavy(t)
 	const n = 1<<16 + 10
 	lines, _ := numbered(n)
 	got := read(join(lines))
@@ -272,6 +269,7 @@ func (blank) Read(p []byte) (int, error) {
 }
 
 func TestOffsetsBeyond32Bits(t *testing.T) {
+	heavy(t)
 	const size = 1<<32 + 5
 	header := fmt.Sprintf("WARC/1.1\r\nWARC-Type: metadata\r\nContent-Length: %d\r\n\r\n", int64(size))
 	file := streamInput(func() io.Reader {
@@ -301,7 +299,10 @@ func TestStoppingEarly(t *testing.T) {
 		opened++
 		return closer{strings.NewReader(join(lines)), &closed}, nil
 	}}
-	for range refinedweb.New().All(t.Context(), corpus.Default().Source(in, in)) {
+	for _, err := range refinedweb.New().All(t.Context(), corpus.Default().Source(in, in)) {
+		if err != nil {
+			t.Error(err)
+		}
 		break
 	}
 	if opened != 1 || closed != 1 {
