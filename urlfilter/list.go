@@ -50,10 +50,10 @@ func (b *siteBuilder) addLine(line []byte, tag uint8) error {
 	}
 	// Lists joined with cat have byte order marks in the middle.
 	text := strings.TrimSpace(strings.TrimPrefix(string(line), "\ufeff"))
+	if strings.ContainsRune(text, '\r') {
+		return errors.New("lines end in a bare carriage return; save the list with LF or CRLF")
+	}
 	if text == "" || strings.ContainsAny(text[:1], "#!;") {
-		if strings.ContainsRune(text, '\r') {
-			return errors.New("lines end in a bare carriage return; save the list with LF or CRLF")
-		}
 		return nil
 	}
 	text, _, _ = strings.Cut(text, "#")
@@ -61,7 +61,7 @@ func (b *siteBuilder) addLine(line []byte, tag uint8) error {
 	if len(fields) == 1 {
 		return b.addEntry(fields[0], tag)
 	}
-	if _, err := netip.ParseAddr(fields[0]); err != nil || strings.ContainsRune(text, '\r') {
+	if _, err := netip.ParseAddr(fields[0]); err != nil {
 		return notAnEntry(text)
 	}
 	for _, name := range fields[1:] {

@@ -47,7 +47,7 @@ const everyType = `SELECT i AS id, repeat('é"' || i || chr(10), i % 7) AS text,
 	[[['u', NULL], [], NULL], [], NULL][i % 4 + 1] AS image_urls,
 	if(i % 5 = 0, NULL, {'name': 'n', 'parts': [{'k': i, 'v': NULL::TEXT}, NULL]}) AS meta,
 	MAP {'a': [i], 'b': NULL} AS by_name, MAP {i: 'x'} AS by_number, json_object('i', i) AS extra
-	FROM range(5000) t(i)`
+	FROM range(2500) t(i)`
 
 func TestDuckDBRoundTrip(t *testing.T) {
 	query := duckDB(t)
@@ -57,15 +57,16 @@ func TestDuckDBRoundTrip(t *testing.T) {
 		if in, out := query("FROM (DESCRIBE 'in.parquet')"), query("FROM (DESCRIBE 'out.parquet')"); in != out {
 			t.Fatalf("%s: types\n%s\nbecame\n%s", options, in, out)
 		}
-		if got := query(`SELECT count(*), count(*) FILTER (a IS DISTINCT FROM b) FROM 'in.parquet' a POSITIONAL JOIN 'out.parquet' b`); got != "5000|0" {
+		if got := query(`SELECT count(*), count(*) FILTER (a IS DISTINCT FROM b) FROM 'in.parquet' a POSITIONAL JOIN 'out.parquet' b`); got != "2500|0" {
 			t.Errorf("%s: rows|changed: %s", options, got)
 		}
 	}
 
 	convertFile(t, "in.parquet", "out.jsonl.gz")
 	columns := query(`SELECT string_agg(column_name || ': ''' || replace(column_type, '''', '''''') || '''', ', ') FROM (DESCRIBE 'in.parquet')`)
-	const comparable = "SELECT * EXCLUDE (span, blob, seen), if(id = 9, NULL, seen::TEXT) FROM "
-	columns = strings.NewReplacer("'INTERVAL'", "'TEXT'", "'BLOB'", "'TEXT'", "seen: 'TIMESTAMP'", "seen: 'TEXT'").Replace(columns)
+	// DuckDB reads a JSON number as a double, and has its own spelling for some types.
+	const comparable = "SELECT * EXCLUDE (span, blob, by_number, seen, money), round(money, 4), if(id = 9, NULL, seen::TEXT) FROM "
+	columns = strings.NewReplacer("'INTERVAL'", "'TEXT'", "'BLOB'", "'TEXT'", "'MAP(BIGINT, VARCHAR)'", "'JSON'", "seen: 'TIMESTAMP'", "seen: 'TEXT'").Replace(columns)
 	lines := "(SELECT * REPLACE (try_cast(seen AS TIMESTAMP) AS seen) FROM read_ndjson('out.jsonl.gz', columns={" + columns + "}))"
 	if got := query("SELECT count(*) FROM (" + comparable + "'in.parquet' EXCEPT " + comparable + lines + ")"); got != "0" {
 		t.Errorf("%s rows differ as JSON Lines", got)

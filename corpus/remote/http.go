@@ -17,7 +17,12 @@ import (
 const maxRedirects = 10
 
 var (
-	httpClient = &http.Client{CheckRedirect: checkRedirect}
+	httpClient = &http.Client{CheckRedirect: checkRedirect, Transport: &http.Transport{
+		Proxy:           http.ProxyFromEnvironment,
+		IdleConnTimeout: time.Minute,
+		// Without pings, each try after a stall would join the same dead connection.
+		HTTP2: &http.HTTP2Config{SendPingTimeout: 30 * time.Second},
+	}}
 
 	errRedirect = errors.New("the server redirects")
 )

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log"
 	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
@@ -226,6 +227,16 @@ func TestFailures(t *testing.T) {
 		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 			t.Errorf("%v could pass for the end of the file", err)
 		}
+	}
+}
+
+func TestUntrustedCertificateIsNotRetried(t *testing.T) {
+	s := httptest.NewUnstartedServer(file(content, ""))
+	s.Config.ErrorLog = log.New(io.Discard, "", 0)
+	s.StartTLS()
+	defer s.Close()
+	if _, err := quick().Expand(t.Context(), s.URL); err == nil || !strings.Contains(err.Error(), "certificate") || strings.Contains(err.Error(), "tries") {
+		t.Errorf("got %v", err)
 	}
 }
 

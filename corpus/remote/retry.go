@@ -16,7 +16,7 @@ import (
 type passing struct {
 	error
 	// doubtful marks one that more likely comes from a wrong URL. Unless the
-	// object has been read from before, it gets only doubtfulRetries.
+	// object has been reached before, it gets only doubtfulRetries.
 	doubtful bool
 	// wait is what the server asked for.
 	wait time.Duration
@@ -49,7 +49,7 @@ func seconds(s float64) time.Duration { return time.Duration(s * float64(time.Se
 // A retrier spaces out the tries of one operation.
 type retrier struct {
 	limit, failures int
-	proven          bool // the object has been read from
+	proven          bool // the object has been reached before
 	waits           backoff.ExponentialBackOff
 }
 

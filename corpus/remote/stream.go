@@ -36,6 +36,7 @@ type stream struct {
 
 func (c client) open(ctx context.Context, o object, expected state) (io.ReadCloser, error) {
 	s := &stream{Config: c.Config, ctx: ctx, object: o, state: expected, retries: c.retrier()}
+	s.retries.proven = expected != unknown
 	if err := s.connect(); err != nil {
 		return nil, err
 	}
