@@ -3,6 +3,7 @@
 package job_test
 
 import (
+	"errors"
 	"math/rand/v2"
 	"os"
 	"os/exec"
@@ -85,20 +86,15 @@ func TestTerminatedRunSaysHowToResume(t *testing.T) {
 // A limit on file size fails writes as a full disk does.
 func TestFullDisk(t *testing.T) {
 	in := shards(t, t.TempDir(), 1, 2, 300)
-	for _, stages := range []int{1, 3} {
-		j, unbroken := newJob(t, in), newJob(t, in)
-		j.Stages, unbroken.Stages = j.Stages[:stages], j.Stages[:stages]
-		var usual syscall.Rlimit
-		must(t, syscall.Getrlimit(syscall.RLIMIT_FSIZE, &usual))
-		must(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 100 << 10, Max: usual.Max}))
-		_, err := j.Run(t.Context())
-		must(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &usual))
-		wantError(t, err, "task read:0", "file too large")
-		if marks(j.Output) > 0 || written(t, j.Output) != "" {
-			t.Error("a task counts as done")
-		}
-		run(t, j)
-		run(t, unbroken)
-		sameResults(t, j.Output, unbroken.Output)
+	j, unbroken := newJob(t, in), newJob(t, in)
+	cmd := command(t, "-o", j.Output, in)
+	cmd.Path, cmd.Args = "/bin/sh", append([]string{"sh", "-c", `ulimit -f 100 && exec "$@"`, "sh"}, cmd.Args...)
+	said, _ := cmd.CombinedOutput()
+	wantError(t, errors.New(string(said)), "task read:0", "file too large")
+	if marks(j.Output) > 0 || cmd.ProcessState.ExitCode() != 1 {
+		t.Errorf("%v with %d tasks done", cmd.ProcessState, marks(j.Output))
 	}
+	run(t, j)
+	run(t, unbroken)
+	sameResults(t, j.Output, unbroken.Output)
 }

@@ -47,7 +47,8 @@ func (w *workspace) claim() error {
 // checkOwnership accepts a folder with a manifest, or with no more than a job
 // leaves when it is killed before writing one.
 func (w *workspace) checkOwnership() error {
-	if _, err := readManifest(w.dir); !errors.Is(err, fs.ErrNotExist) {
+	if !missing(w.path(manifestFile)) {
+		_, err := readManifest(w.dir)
 		return err
 	}
 	ours := []string{w.dir, w.path(jobDir), w.path(runLock), w.path(taskLock), w.path(manifestFile)}

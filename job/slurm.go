@@ -7,15 +7,13 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/zeebo/xxh3"
-
-	"github.com/refinedweb-go/refinedweb"
 )
 
 // Slurm says how to run a job on a cluster: as one job array for each phase,
@@ -50,13 +48,16 @@ func (w *workspace) runOnSlurm(ctx context.Context) error {
 	if slices.ContainsFunc(w.manifest.Inputs, func(in input) bool { return in.Stream }) {
 		return errors.New("tasks on a cluster cannot read standard input or a pipe")
 	}
+	if strings.Contains(w.dir, `\`) {
+		return errors.New("the output's path holds a backslash, and Slurm cannot write logs under such a path")
+	}
 	// What an earlier run submitted is seen to its end, never submitted twice.
-	if live, err := w.queue(ctx); err != nil || len(live) > 0 && w.Slurm.Detach {
+	live, err := w.queue(ctx)
+	if err != nil || w.Slurm.Detach && live.count("COMPLETING") < len(live) {
 		return err
-	} else if len(live) > 0 {
-		if err := w.await(ctx); err != nil {
-			return err
-		}
+	}
+	if err := w.await(ctx); err != nil {
+		return err
 	}
 	plan, err := w.start()
 	if err != nil || plan.pending() == 0 {
@@ -154,7 +155,7 @@ func (w *workspace) sbatchArgs(p *step, tasks int, before []string) []string {
 	// Ours come last, so that they win.
 	args = append(append(args, s.Args...),
 		"--parsable", "--job-name="+w.jobName(), fmt.Sprintf("--array=0-%d", tasks-1), "--ntasks=1", "--open-mode=append",
-		"--chdir="+w.path(logDir), "--output="+p.name+"-%A_%a.log") // relative, as a folder's name may hold a %
+		"--output="+filepath.Join(strings.ReplaceAll(w.path(logDir), "%", "%%"), p.name+"-%A_%a.log"))
 	if before != nil {
 		args = append(args, "--dependency=afterok:"+strings.Join(before, ":"), "--kill-on-invalid-dep=yes")
 	}
@@ -175,92 +176,4 @@ func (w *workspace) script(cwd string, p *step, tasks []int) string {
 	}
 	return fmt.Sprintf("#!/bin/sh\nset -- %s\nshift \"$SLURM_ARRAY_TASK_ID\"\ncd %s || exit\nexec %s %s\n",
 		strings.Trim(fmt.Sprint(tasks), "[]"), quote(cwd), strings.Join(words, " "), task)
-}
-
-// queue returns, for each of our jobs that has not ended, the reason that it waits.
-func (w *workspace) queue(ctx context.Context) ([]string, error) {
-	out, err := slurmCommand(ctx, "", "squeue", "--noheader", "--all", "--name="+w.jobName(), "--format=%r")
-	return slices.Collect(strings.Lines(out)), err
-}
-
-func (w *workspace) cancelAll(ctx context.Context) error {
-	_, err := slurmCommand(context.WithoutCancel(ctx), "", "scancel", "--name="+w.jobName())
-	return err
-}
-
-// await returns when none of our jobs is left in the queue.
-func (w *workspace) await(ctx context.Context) error {
-	const maxPause, maxSilence = 10 * time.Second, 10 * time.Minute
-	start := time.Now()
-	heard := start
-	var progress slurmProgress
-	for {
-		live, err := w.queue(ctx)
-		switch {
-		case ctx.Err() != nil:
-			return errors.Join(stopped(ctx), w.cancelAll(ctx))
-		case err == nil && len(live) == 0:
-			return nil
-		case err == nil:
-			heard = time.Now()
-			progress.report(w)
-			// Slurm's own clean-up takes a scheduling cycle for each phase.
-			if slices.ContainsFunc(live, func(reason string) bool { return strings.HasPrefix(reason, "DependencyNeverSatisfied") }) &&
-				!slices.ContainsFunc(live, func(reason string) bool { return !strings.HasPrefix(reason, "Dependency") }) {
-				_ = w.cancelAll(ctx) // tried again on the next round
-			}
-		case time.Since(heard) > maxSilence:
-			return fmt.Errorf("the jobs may still be running; run the job again to wait for them: %w", err)
-		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(min(200*time.Millisecond+time.Since(start)/30, maxPause)):
-		}
-	}
-}
-
-// slurmProgress follows a job from outside, by its marks.
-type slurmProgress struct {
-	phase   *step
-	started time.Time
-	before  int // tasks that were done at the start
-}
-
-func (s *slurmProgress) report(w *workspace) {
-	p, _, err := w.firstPending(len(w.phases))
-	if w.Progress == nil || p == nil || err != nil {
-		return
-	}
-	marks, _ := w.doneTasks(p) // it has just been read
-	done := len(slices.DeleteFunc(marks, func(done bool) bool { return !done }))
-	if p != s.phase {
-		*s = slurmProgress{p, time.Now(), done}
-	}
-	w.Progress(refinedweb.Progress{Phase: p.name, Fraction: float64(done-s.before) / float64(max(p.tasks-s.before, 1)), Elapsed: time.Since(s.started)})
-}
-
-// failures names the tasks that ended without a mark, in the first phase that has any.
-func (w *workspace) failures(arrays []array) error {
-	failed, _, err := w.firstPending(len(w.phases))
-	if failed == nil || err != nil {
-		return err
-	}
-	var errs []error
-	for _, a := range arrays {
-		for i, index := range a.tasks {
-			if a.phase != failed || w.isDone(failed, index) {
-				continue
-			}
-			log := w.path(logDir, fmt.Sprintf("%s-%s_%d.log", failed.name, a.id, i))
-			errs = append(errs, fmt.Errorf("task %s:%d failed as Slurm job %s_%d; its log is %s%s", failed.name, index, a.id, i, log, logEnd(log)))
-		}
-	}
-	return errors.Join(joinFew(errs), errors.New("run the job again to submit what is missing"))
-}
-
-// logEnd quotes the last lines of a task's log.
-func logEnd(path string) string {
-	text, _ := os.ReadFile(path) // a task that never started has none
-	lines := strings.Split(strings.TrimSpace(string(text)), "\n")
-	return strings.TrimRight("\n  "+strings.Join(lines[max(len(lines)-3, 0):], "\n  "), " \n")
 }

@@ -91,13 +91,19 @@ type submission struct {
 	*exec.Cmd
 	said        strings.Builder
 	id, process string // of the caught task
+	ended       chan error
 }
 
 func submit(t *testing.T, args ...string) *submission {
 	s, trap := &submission{Cmd: command(t, args...)}, filepath.Join(t.TempDir(), "trap")
 	s.Env, s.Stdout, s.Stderr = append(s.Env, "JOB_TEST_TRAP="+trap), &s.said, &s.said
 	must(t, s.Start())
+	s.ended = make(chan error, 1)
+	go func() { s.ended <- s.Wait() }()
 	eventually(t, func() bool {
+		if len(s.ended) > 0 {
+			t.Fatalf("it ended early: %s", &s.said)
+		}
 		text, _ := os.ReadFile(trap)
 		n, _ := fmt.Sscan(string(text), &s.id, &s.process)
 		return n == 2
@@ -140,7 +146,7 @@ func TestSlurm(t *testing.T) {
 		s := submit(t, args...)
 		pid, _ := strconv.Atoi(s.process)
 		must(t, syscall.Kill(pid, syscall.SIGKILL))
-		err := s.Wait()
+		err := <-s.ended
 		log := regexp.MustCompile(`task read:1 failed.* its log is (.*\.log)`).FindStringSubmatch(s.said.String())
 		if err == nil || log == nil || slurm("squeue", "-h") != "" {
 			t.Fatalf("%v: %s", err, &s.said)
@@ -160,7 +166,7 @@ func TestSlurm(t *testing.T) {
 		eventually(t, func() bool { // Slurm would let it wait for two minutes
 			return slurm("squeue", "-h", "-j", s.id, "-t", "pending") != "" && slurm("scontrol", "update", "JobId="+s.id, "StartTime=now") == ""
 		})
-		if err := s.Wait(); err != nil {
+		if err := <-s.ended; err != nil {
 			t.Fatalf("%v: %s", err, &s.said)
 		}
 		check()
@@ -172,7 +178,7 @@ func TestSlurm(t *testing.T) {
 		args, output, check := start(t, maxArraySize-1)
 		s := submit(t, args...)
 		must(t, s.Process.Signal(os.Interrupt))
-		if err := s.Wait(); err == nil || slurm("squeue", "-h", "-t", "pending,running") != "" {
+		if err := <-s.ended; err == nil || slurm("squeue", "-h", "-t", "pending,running") != "" {
 			t.Fatalf("%v: %s", err, &s.said)
 		}
 		finish(t, append([]string{"--detach"}, args...))

@@ -109,5 +109,6 @@ func load(ctx context.Context, config mdr.Config) (recipe *mdr.Recipe, err error
 			}
 		}
 	}
-	return config.Load()
+	recipe, err = config.Load()
+	return recipe, cli.Usage(err)
 }

@@ -49,7 +49,7 @@ func (d *Progress) Show(p refinedweb.Progress) {
 	case p.Elapsed-d.printed >= lineInterval && (p.Fraction >= 0 || p.Elapsed >= lineInterval):
 		d.printed = p.Elapsed
 		line := p.Phase
-		if p.Fraction > 0 {
+		if p.Fraction >= 0 {
 			line += fmt.Sprintf(" %.0f%%", 100*p.Fraction)
 		}
 		_, _ = fmt.Fprintln(d.out, line+details(p))
