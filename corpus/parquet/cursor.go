@@ -176,7 +176,7 @@ func (c *cursor) decode(reps, defs, data []byte, encoding format.Encoding, entri
 	}
 	c.entries, c.entry, c.value = entries, 0, 0
 	count := entries - int(nulls(c.defs, c.def))
-	if c.indexed = encoding == format.RLEDictionary || encoding == format.PlainDictionary; count == 0 {
+	if c.indexed = encoding == format.RLEDictionary || encoding == format.PlainDictionary; count == 0 { //nolint:staticcheck // files still use it
 		return nil
 	}
 	if !c.indexed {

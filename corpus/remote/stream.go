@@ -61,7 +61,7 @@ func (s *stream) Read(p []byte) (n int, err error) {
 			s.fail(fmt.Errorf("%w: it has grown past %d bytes", errChanged, size))
 			return 0, s.err
 		case err == nil:
-		case s.offset == size || size < 0 && err == io.EOF:
+		case s.offset == size || size < 0 && err == io.EOF: //nolint:errorlint // a wrapped io.EOF is a failure
 			s.err = io.EOF
 		default:
 			// A connection that worked is made again at once.
