@@ -1,0 +1,98 @@
+//go:build unix
+
+// Package docs tests that the manual's commands and programs run.
+package docs
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+func read(t *testing.T, path string) string {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+func blocks(t *testing.T, page, language string) (found []string) {
+	for _, match := range regexp.MustCompile("(?ms)^```"+language+"\n(.*?)^```").FindAllStringSubmatch(read(t, page), -1) {
+		found = append(found, match[1])
+	}
+	if found == nil {
+		t.Fatalf("%s has no %s", page, language)
+	}
+	return found
+}
+
+// program wraps a snippet in a main function, with the imports that it uses.
+func program(snippet string) string {
+	var imports string
+	const module = "github.com/refinedweb-go/refinedweb"
+	paths := []string{"fmt", "log", "strings", module}
+	for _, name := range strings.Fields("corpus extract filters job mdr minhash") {
+		paths = append(paths, module+"/"+name)
+	}
+	for _, path := range paths {
+		if regexp.MustCompile(`\b` + filepath.Base(path) + `\.[A-Z]`).MatchString(snippet) {
+			imports += fmt.Sprintf("import %q\n", path)
+		}
+	}
+	return "package main\nimport \"context\"\n" + imports + "var ctx = context.Background()\nfunc main() {\n" + snippet + "}\n"
+}
+
+func TestCommandsAndSnippetsRun(t *testing.T) {
+	if testing.Short() {
+		t.Skip("builds several programs")
+	}
+	clone, bin := t.TempDir(), t.TempDir()
+	sources, _ := filepath.Glob("../[a-z]*")
+	for _, source := range sources {
+		if name := filepath.Base(source); name != "out" { // the README's own output, if it has been run
+			target, _ := filepath.Abs(source)
+			if err := os.Symlink(target, filepath.Join(clone, name)); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+	run := func(page, script string) {
+		cmd := exec.CommandContext(t.Context(), "sh", "-ec", script)
+		cmd.Dir = clone
+		cmd.Env = append(cmd.Environ(), "GOBIN="+bin, "PATH="+bin+":"+os.Getenv("PATH"))
+		if out, err := cmd.CombinedOutput(); err != nil {
+			t.Fatalf("%s: %v\n%s\n%s", page, err, script, out)
+		}
+	}
+	for _, page := range []string{"../README.md", "command.md", "dedup.md", "clusters.md"} {
+		for _, script := range blocks(t, page, "sh") {
+			run(page, script)
+		}
+	}
+	for _, page := range []string{"../README.md", "library.md"} {
+		for _, snippet := range blocks(t, page, "go") {
+			run(page, "mkdir -p snippet\ncat > snippet/main.go <<'END'\n"+program(snippet)+"END\ngo run ./snippet")
+		}
+	}
+	for _, made := range []string{"out/report.html", "kept.jsonl.zst", "driven/report.json", "dataset/data/sample.jsonl.gz"} {
+		if read(t, filepath.Join(clone, made)) == "" {
+			t.Errorf("%s is empty", made)
+		}
+	}
+}
+
+func TestLinksLeadToFiles(t *testing.T) {
+	pages, _ := filepath.Glob("*.md")
+	for _, page := range append(pages, "../README.md") {
+		for _, link := range regexp.MustCompile(`\]\(([^):#]+)[)#]`).FindAllStringSubmatch(read(t, page), -1) {
+			if _, err := os.Stat(filepath.Join(filepath.Dir(page), link[1])); err != nil {
+				t.Errorf("%s: %v", page, err)
+			}
+		}
+	}
+}

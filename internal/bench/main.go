@@ -1,0 +1,86 @@
+// Bench runs the benchmarks that have a target, and prints them as a table.
+//
+//	REFINEDWEB_DATA=... REFINEDWEB_CRAWL=... go run ./internal/bench [PATTERN]
+//
+// A pattern picks rows by name. Rows whose data is missing are skipped.
+package main
+
+import (
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+const module = "github.com/refinedweb-go/refinedweb/"
+
+// A row is one metric of one benchmark, and its target.
+type row struct {
+	what, pkg, benchmark, turns, metric string
+	target                              float64
+	atMost                              bool
+}
+
+var rows = []row{
+	{"Whole recipe, default: times plain trafilatura's speed", "internal/bench", "VersusRecipe/trafilatura", "5x", "x-faster", 1 / 0.36, false},
+	{"Whole recipe, fast extractor: the same", "internal/bench", "VersusRecipe/fast", "5x", "x-faster", 1 / 0.11, false},
+	{"Fast extractor alone: the same", "extract", "VersusExtractFast", "3x", "x-faster", 24, false},
+	{"Reading WARC: times the speed of inflating it", "corpus", "VersusInflate", "20x", "x-faster", 1 / 1.15, false},
+	{"Language, lid.176.ftz: times fasttext's speed", "langid", "VersusLanguage", "5x", "x-faster", 5, false},
+	{"Repetition and quality: times the speed of decoding JSON", "filters", "VersusJSONRepetitionQuality", "10x", "x-faster", 1 / 1.5, false},
+	{"Normalising and tokenising: times tiktoken-go's speed", "internal/tokens", "VersusTokens", "3x", "x-faster", 25, false},
+	{"Signature of 700 shingles: times scalar Go's speed", "minhash", "VersusSignature", "20x", "x-faster", 45, false},
+	{"SA-IS on bytes: times index/suffixarray's speed", "suffixarray", "VersusSAIS", "3x", "x-faster", 1.5, false},
+	{"dedup: times the speed of index/suffixarray.New", "internal/bench", "VersusDedup", "2x", "x-faster", 2, false},
+	{"Two cores: times one core's speed", "internal/bench", "Cores", "2x", "x-faster", 1.85, false},
+	{"1,000 files: times the CPU of 10", "internal/bench", "ManyFiles", "2x", "x-cpu", 1.15, true},
+}
+
+func main() {
+	pattern, err := regexp.Compile("(?i)" + strings.Join(os.Args[1:], "|"))
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println("| What | Measured | Target | |\n|---|---|---|---|")
+	for _, r := range rows {
+		if pattern.MatchString(r.what + " " + r.benchmark) {
+			r.measure()
+		}
+	}
+}
+
+func (r row) measure() {
+	name := "Benchmark" + r.benchmark
+	out, err := exec.Command("go", "test", "-run=^$", "-timeout=1h", "-bench=^"+name+"$", "-benchtime="+r.turns, module+r.pkg).CombinedOutput()
+	if err != nil {
+		log.Fatalf("%s: %v\n%s", name, err, out)
+	}
+	measured := false
+	for line := range strings.Lines(string(out)) {
+		fields := strings.Fields(line)
+		at := slices.Index(fields, r.metric)
+		if at < 1 {
+			continue
+		}
+		value, err := strconv.ParseFloat(fields[at-1], 64)
+		if err != nil {
+			log.Fatalf("%s: %v", name, err)
+		}
+		what, verdict := r.what, "missed"
+		if variant := regexp.MustCompile(`-\d+$`).ReplaceAllString(strings.TrimPrefix(fields[0], name), ""); variant != "" {
+			what += " (" + variant[1:] + ")"
+		}
+		if r.atMost && value <= r.target || !r.atMost && value >= r.target {
+			verdict = "met"
+		}
+		fmt.Printf("| %s | %.3g | %.3g | %s |\n", what, value, r.target, verdict)
+		measured = true
+	}
+	if !measured {
+		fmt.Printf("| %s | | %.3g | skipped |\n", r.what, r.target)
+	}
+}
