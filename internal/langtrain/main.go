@@ -32,9 +32,9 @@ func main() {
 	text := flag.String("text", "", "`folder` of training text")
 	reference := flag.String("reference", "", "`path` of lid.176.ftz")
 	out := flag.String("o", "", "`path` of the model to write")
-	flag.IntVar(&s.words, "words", 12_000, "whole words to keep")
-	flag.IntVar(&s.ngrams, "ngrams", 110_000, "character n-grams to keep")
-	flag.IntVar(&s.samples, "samples", 2_500_000, "texts to train on")
+	flag.IntVar(&s.words, "words", 16_000, "whole words to keep")
+	flag.IntVar(&s.ngrams, "ngrams", 125_000, "character n-grams to keep")
+	flag.IntVar(&s.samples, "samples", 3_000_000, "texts to train on")
 	flag.Float64Var(&s.rate, "rate", 1, "learning rate of the input rows")
 	flag.Parse()
 	if err := run(*text, *reference, *out, s); err != nil {

@@ -14,12 +14,12 @@ import (
 
 // Shares of the samples. The rest are in one language other than English.
 const (
-	englishShare = 0.25
+	englishShare = 0.35
 	mixedShare   = 0.10
 )
 
 // kindWeights favour the kinds that are most like web pages.
-var kindWeights = [kinds]float64{prose: 2, messages: 2, web: 12, manuals: 1}
+var kindWeights = [kinds]float64{prose: 2, messages: 2, web: 7, manuals: 2}
 
 // noLabel is the label of a sample whose language, English aside, is unknown.
 const noLabel = -1
@@ -54,17 +54,22 @@ func (s *sampler) next() sample {
 	if other.label == unlisted {
 		label = noLabel
 	}
-	var text string
 	switch lot := s.random.Float64(); {
 	case lot < englishShare:
-		text, label = s.page(s.languages[0], s.between(15, 2000)), noLabel
+		// Most English is plain. Doubtful text teaches more about the threshold.
+		for {
+			text := s.page(s.languages[0], s.between(15, 1500))
+			if score := englishScore(s.reference, text); score < 0.85 || s.random.IntN(2) == 0 {
+				return sample{text, score, noLabel}
+			}
+		}
 	case lot < englishShare+mixedShare:
 		size, share := s.between(100, 1000), s.random.Float64()
-		text = s.page(s.languages[0], size*share) + " " + s.page(other, size*(1-share))
+		text := s.page(s.languages[0], size*share) + " " + s.page(other, size*(1-share))
+		return sample{text, englishScore(s.reference, text), label}
 	default:
 		return sample{s.page(other, s.between(20, 700)), 0, label}
 	}
-	return sample{text, englishScore(s.reference, text), label}
 }
 
 // page returns about size bytes in one language. Some come out like the
@@ -72,7 +77,7 @@ func (s *sampler) next() sample {
 func (s *sampler) page(l *language, size float64) string {
 	words := s.passage(l, size)
 	if list := l.lines[wordList]; len(list) > 0 {
-		s.vary(words, 0.4, func(string) string { return list[s.random.IntN(len(list))] })
+		s.vary(words, 0.6, func(string) string { return list[s.random.IntN(len(list))] })
 	}
 	odds := 0.05
 	if l.label == english {
