@@ -11,7 +11,7 @@ import (
 	"github.com/refinedweb-go/refinedweb/internal/fingerprint"
 )
 
-// Any, among [Config.Languages], accepts every language. The threshold still holds.
+// Any accepts every language when it is among [Config.Languages]. The threshold still holds.
 const Any = "any"
 
 const (

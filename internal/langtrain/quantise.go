@@ -60,7 +60,7 @@ func cluster(points [][]float32, random *rand.Rand) []float32 {
 		centroids = append(centroids, farthest...)
 	}
 	var members [fasttext.Centroids]float32
-	for range len(points) {
+	for range points {
 		p := draw()
 		c := nearest(centroids, p)
 		members[c]++
