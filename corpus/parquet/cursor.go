@@ -33,15 +33,19 @@ type cursor struct {
 	values, dictionary values
 	indexes            []int32 // into dictionary, if indexed
 	indexed            bool
+	stream             *io.LimitedReader // the values of a large page, in place of those above
 }
 
-var errOutOfStep = errors.New("its values do not match the rows")
+var (
+	errOutOfStep = errors.New("its values do not match the rows")
+	errChecksum  = errors.New("it fails its checksum")
+)
 
 // start moves to a row group's chunk of the column.
 func (c *cursor) start(chunk *format.ColumnMetaData) error {
 	c.codec, c.offset = chunk.Codec, cmp.Or(chunk.DictionaryPageOffset, chunk.DataPageOffset)
 	c.end, c.entries, c.entry, c.dictionary.count = c.offset+chunk.TotalCompressedSize, 0, 0, 0
-	if c.offset < 0 || c.end < c.offset || c.end > c.file.size {
+	if c.stream = nil; c.offset < 0 || c.end < c.offset || c.end > c.file.size {
 		return c.fault(errors.New("it lies outside the file"))
 	}
 	return nil
@@ -50,6 +54,11 @@ func (c *cursor) start(chunk *format.ColumnMetaData) error {
 // peek returns the levels of the next entry, if there is one.
 func (c *cursor) peek() (rep, def byte, ok bool, err error) {
 	for c.entry == c.entries {
+		if c.stream != nil {
+			if err := c.endStream(); err != nil {
+				return 0, 0, false, c.fault(err)
+			}
+		}
 		if c.offset == c.end {
 			return 0, 0, false, nil
 		}
@@ -79,6 +88,13 @@ func (c *cursor) take(rep, def byte) (pq.Value, error) {
 	if c.entry++; def < c.def {
 		return pq.Value{}, nil
 	}
+	if c.stream != nil {
+		v, err := c.nextStreamed()
+		if err != nil {
+			err = c.fault(err)
+		}
+		return v, err
+	}
 	from, i := &c.values, c.value
 	if c.value++; c.indexed {
 		from, i = &c.dictionary, int(c.indexes[i])
@@ -106,12 +122,16 @@ func (c *cursor) readPage() error {
 	case size < 0 || size > c.file.limit || entries < 0 || entries > c.file.limit/8:
 		return fmt.Errorf("it unpacks to more than max_line_bytes (%d)", c.file.limit)
 	}
-	stored, err := c.file.read(c.offset+length, int64(header.CompressedPageSize))
+	start := c.offset + length
+	if c.offset = start + int64(header.CompressedPageSize); c.canStream(&header) {
+		return c.startStream(&header, start, entries)
+	}
+	stored, err := c.file.read(start, c.offset-start)
 	if err != nil {
 		return err
 	}
-	if c.offset += length + int64(len(stored)); header.CRC != 0 && uint32(header.CRC) != crc32.ChecksumIEEE(stored) {
-		return errors.New("it fails its checksum")
+	if header.CRC != 0 && uint32(header.CRC) != crc32.ChecksumIEEE(stored) {
+		return errChecksum
 	}
 	if c.body = grown(c.body, size); header.Type == format.DataPageV2 {
 		return c.readV2(v2, stored, entries)
@@ -121,7 +141,7 @@ func (c *cursor) readPage() error {
 	}
 	switch header.Type {
 	case format.DataPage:
-		return c.readV1(v1, entries)
+		return c.readV1(v1, c.body, entries)
 	case format.DictionaryPage:
 		body := c.body
 		c.body, c.dictionary.page = c.dictionary.page, body // the values stay in it
@@ -131,8 +151,7 @@ func (c *cursor) readPage() error {
 }
 
 // readV1 reads a page whose levels are packed with its values, each kind behind its length.
-func (c *cursor) readV1(header *format.DataPageHeader, entries int) error {
-	rest := c.body
+func (c *cursor) readV1(header *format.DataPageHeader, rest []byte, entries int) error {
 	cut := func(most byte, encoding format.Encoding) (levels []byte, ok bool) {
 		if most == 0 {
 			return nil, true
@@ -176,7 +195,7 @@ func (c *cursor) decode(reps, defs, data []byte, encoding format.Encoding, entri
 	}
 	c.entries, c.entry, c.value = entries, 0, 0
 	count := entries - int(nulls(c.defs, c.def))
-	if c.indexed = encoding == format.RLEDictionary || encoding == format.PlainDictionary; count == 0 { //nolint:staticcheck // files still use it
+	if c.indexed = encoding == format.RLEDictionary || encoding == format.PlainDictionary; count == 0 || c.stream != nil { //nolint:staticcheck // files still use it
 		return nil
 	}
 	if !c.indexed {

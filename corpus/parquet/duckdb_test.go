@@ -1,8 +1,11 @@
 package parquet
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"os"
 	"os/exec"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -70,6 +73,22 @@ func TestDuckDBRoundTrip(t *testing.T) {
 	lines := "(SELECT * REPLACE (try_cast(seen AS TIMESTAMP) AS seen) FROM read_ndjson('out.jsonl.gz', columns={" + columns + "}))"
 	if got := query("SELECT count(*) FROM (" + comparable + "'in.parquet' EXCEPT " + comparable + lines + ")"); got != "0" {
 		t.Errorf("%s rows differ as JSON Lines", got)
+	}
+}
+
+func TestDuckDBLargePages(t *testing.T) {
+	query := duckDB(t)
+	query("COPY (SELECT if(i = 7, NULL, repeat(md5(i::TEXT), 100 + i % 50)) AS text FROM range(4000) t(i)) TO 'in.parquet'")
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	texts, _, err := salvage(t, corpus.Read("in.parquet"))
+	runtime.ReadMemStats(&after)
+	all := strings.Join(texts, "")
+	if got := fmt.Sprintf("%x", sha256.Sum256([]byte(all))); err != nil || got != query("SELECT sha256(string_agg(text, '')) FROM 'in.parquet'") {
+		t.Errorf("the texts differ, error %v", err)
+	}
+	if allocated := after.TotalAlloc - before.TotalAlloc; allocated > 2*uint64(len(all)) {
+		t.Errorf("%d bytes allocated for %d of text: the page was held whole", allocated, len(all))
 	}
 }
 

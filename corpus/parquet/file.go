@@ -31,12 +31,18 @@ type file struct {
 // read returns bytes that are valid until it is called again.
 func (f *file) read(offset, length int64) ([]byte, error) {
 	f.buffer = grown(f.buffer, int(length))
-	n, err := f.at.ReadAt(f.buffer, offset)
-	if n == len(f.buffer) {
-		return f.buffer, nil
+	_, err := f.ReadAt(f.buffer, offset)
+	return f.buffer, err
+}
+
+// ReadAt is for bytes known to lie in the file, so any shortfall is a failure.
+func (f *file) ReadAt(p []byte, offset int64) (int, error) {
+	n, err := f.at.ReadAt(p, offset)
+	if n == len(p) {
+		return n, nil
 	}
 	f.failure = fmt.Errorf("reading at byte %d: %w", offset, cmp.Or(err, io.ErrUnexpectedEOF))
-	return nil, f.failure
+	return n, f.failure
 }
 
 // catch turns a panic of parquet-go, which damaged files can cause, into *err.
