@@ -13,6 +13,7 @@ import (
 	"github.com/refinedweb-go/refinedweb/internal/fingerprint"
 	"github.com/refinedweb-go/refinedweb/internal/langtag"
 	"github.com/refinedweb-go/refinedweb/internal/prose"
+	"github.com/refinedweb-go/refinedweb/internal/textstage"
 )
 
 // C4 cleans pages as the C4 dataset did: it removes the lines that are not
@@ -100,7 +101,7 @@ func (c C4) Stage() refinedweb.Stage {
 	}
 	c.Languages = maps.Clone(c.Languages)
 	badWords := newPhraseSet(c.BadWords)
-	return refinedweb.Step(name, fingerprint.Of(c), func(doc *refinedweb.Document, notes *refinedweb.Notes) error {
+	return textstage.Step(name, fingerprint.Of(c), func(doc *refinedweb.Document, notes *refinedweb.Notes) error {
 		page := c.clean(doc.Text, langtag.Of(c.Languages, c.Language, doc, notes), badWords)
 		if err := judge(page.measures, notes); err != nil {
 			return err

@@ -11,6 +11,7 @@ import (
 	"github.com/refinedweb-go/refinedweb/internal/fingerprint"
 	"github.com/refinedweb-go/refinedweb/internal/langtag"
 	"github.com/refinedweb-go/refinedweb/internal/prose"
+	"github.com/refinedweb-go/refinedweb/internal/textstage"
 )
 
 // FineWeb drops documents that look like lists or menus, by the rules that the
@@ -71,7 +72,7 @@ func (w FineWeb) Stage() refinedweb.Stage {
 		return refinedweb.Invalid(name, err)
 	}
 	w.Languages = maps.Clone(w.Languages)
-	return refinedweb.Step(name, fingerprint.Of(w), func(doc *refinedweb.Document, notes *refinedweb.Notes) error {
+	return textstage.Step(name, fingerprint.Of(w), func(doc *refinedweb.Document, notes *refinedweb.Notes) error {
 		return judge(w.measure(doc.Text, langtag.Of(w.Languages, w.Language, doc, notes)), notes)
 	})
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/refinedweb-go/refinedweb/internal/fingerprint"
 	"github.com/refinedweb-go/refinedweb/internal/langtag"
 	"github.com/refinedweb-go/refinedweb/internal/prose"
+	"github.com/refinedweb-go/refinedweb/internal/textstage"
 )
 
 // Quality drops documents whose words and lines are unlike those of prose.
@@ -101,7 +102,7 @@ func (q Quality) Stage() refinedweb.Stage {
 		return refinedweb.Invalid(name, err)
 	}
 	q.Languages = maps.Clone(q.Languages)
-	return refinedweb.Step(name, fingerprint.Of(q), func(doc *refinedweb.Document, notes *refinedweb.Notes) error {
+	return textstage.Step(name, fingerprint.Of(q), func(doc *refinedweb.Document, notes *refinedweb.Notes) error {
 		label := langtag.Of(q.Languages, q.Language, doc, notes)
 		return judge(q.measure(make([]refinedweb.Measure, 0, maxMeasures), doc.Text, label), notes)
 	})

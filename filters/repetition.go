@@ -5,6 +5,7 @@ import (
 
 	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/internal/fingerprint"
+	"github.com/refinedweb-go/refinedweb/internal/textstage"
 )
 
 // Repetition drops documents that repeat their own lines, paragraphs or
@@ -62,7 +63,7 @@ func (r Repetition) Stage() refinedweb.Stage {
 	if err := r.Validate(); err != nil {
 		return refinedweb.Invalid(name, err)
 	}
-	return refinedweb.Step(name, fingerprint.Of(r), func(doc *refinedweb.Document, notes *refinedweb.Notes) error {
+	return textstage.Step(name, fingerprint.Of(r), func(doc *refinedweb.Document, notes *refinedweb.Notes) error {
 		return judge(r.measure(make([]refinedweb.Measure, 0, maxMeasures), doc.Text), notes)
 	})
 }

@@ -75,6 +75,9 @@ type About struct {
 	// Reference gives, by stage, the share that a reference run removed.
 	// The HTML report shows it beside this run's.
 	Reference map[string]float64 `json:"-"`
+	// Mask, if set, rewrites the text that the report quotes. A stage that
+	// hides personal data needs it, as earlier stages sample the text unmasked.
+	Mask func(string) string `json:"-"`
 }
 
 // A Plan lists a job's phases. Each starts when the one before has ended.

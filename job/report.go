@@ -75,7 +75,21 @@ func (w *workspace) gather(ctx context.Context) (*Report, error) {
 			}
 		}
 	}
+	r.maskSamples()
 	return r, ctx.Err()
+}
+
+func (r *Report) maskSamples() {
+	for _, stage := range r.Stages {
+		if r.Mask == nil || stage.Notes == nil {
+			continue
+		}
+		for _, samples := range stage.Notes.Samples {
+			for i, s := range samples {
+				samples[i].Text, samples[i].After = r.Mask(s.Text), r.Mask(s.After)
+			}
+		}
+	}
 }
 
 func (r *Report) addMark(m *mark) {

@@ -13,6 +13,7 @@ import (
 	"github.com/refinedweb-go/refinedweb/internal/fingerprint"
 	"github.com/refinedweb-go/refinedweb/internal/langtag"
 	"github.com/refinedweb-go/refinedweb/internal/prose"
+	"github.com/refinedweb-go/refinedweb/internal/textstage"
 )
 
 // Config holds the line-wise corrections. They remove or edit the lines that
@@ -131,7 +132,7 @@ func (c Config) Stage() refinedweb.Stage {
 		return refinedweb.Invalid(name, err)
 	}
 	c.Languages = maps.Clone(c.Languages)
-	return refinedweb.Step(name, fingerprint.Of(c), func(doc *refinedweb.Document, notes *refinedweb.Notes) error {
+	return textstage.Step(name, fingerprint.Of(c), func(doc *refinedweb.Document, notes *refinedweb.Notes) error {
 		r := c.correct(doc.Text, langtag.Of(c.Languages, c.Language, doc, notes))
 		notes.Measure(r.flagged)
 		if why := r.reason(); why != "" {

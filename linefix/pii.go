@@ -11,6 +11,7 @@ import (
 	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/internal/fingerprint"
 	"github.com/refinedweb-go/refinedweb/internal/prose"
+	"github.com/refinedweb-go/refinedweb/internal/textstage"
 )
 
 // PII masks e-mail addresses and public IP addresses. Each field is the text
@@ -45,7 +46,7 @@ func (p PII) Stage() refinedweb.Stage {
 	if err := p.Validate(); err != nil {
 		return refinedweb.Invalid(name, err)
 	}
-	return refinedweb.Step(name, fingerprint.Of(p), func(doc *refinedweb.Document, notes *refinedweb.Notes) error {
+	return textstage.Step(name, fingerprint.Of(p), func(doc *refinedweb.Document, notes *refinedweb.Notes) error {
 		doc.Text = p.mask(doc.Text, notes.Count)
 		return nil
 	})

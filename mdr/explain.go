@@ -1,13 +1,13 @@
 package mdr
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
 
 	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/filters"
+	"github.com/refinedweb-go/refinedweb/internal/langtag"
 	"github.com/refinedweb-go/refinedweb/internal/phase"
 	"github.com/refinedweb-go/refinedweb/langid"
 	"github.com/refinedweb-go/refinedweb/linefix"
@@ -91,6 +91,10 @@ func (r *Recipe) inspect(p part, doc refinedweb.Document) Finding {
 	return f
 }
 
+// language picks a document's rules as the stages do.
 func language(doc refinedweb.Document, fallback string) string {
-	return cmp.Or(doc.Fields.Text("language"), fallback)
+	if label := doc.Fields.Text("language"); langtag.Canonical(label) != "" {
+		return label
+	}
+	return fallback
 }

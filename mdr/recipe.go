@@ -8,6 +8,8 @@ import (
 
 	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/internal/display"
+	"github.com/refinedweb-go/refinedweb/internal/langtag"
+	"github.com/refinedweb-go/refinedweb/internal/textstage"
 	"github.com/refinedweb-go/refinedweb/internal/tokens"
 	"github.com/refinedweb-go/refinedweb/langid"
 	"github.com/refinedweb-go/refinedweb/urlfilter"
@@ -95,7 +97,7 @@ func (c Config) Load() (*Recipe, error) {
 // wanted, or, among several, those that hold for any.
 func (c *Config) followLanguage() {
 	label := "mul" // ISO 639 for "multiple languages"
-	if wanted := c.Language.Languages; len(wanted) == 1 && wanted[0] != langid.Any {
+	if wanted := c.Language.Languages; len(wanted) == 1 && wanted[0] != langid.Any && known(wanted[0]) {
 		label = wanted[0]
 	}
 	for _, language := range []*string{&c.Quality.Language, &c.Lines.Language, &c.C4.Language, &c.FineWeb.Language} {
@@ -103,6 +105,12 @@ func (c *Config) followLanguage() {
 			*language = label
 		}
 	}
+}
+
+// known is false for a label that only a model of the caller's has.
+func known(label string) bool {
+	code := langtag.Canonical(label)
+	return code != "" && code != langtag.Other
 }
 
 func (r *Recipe) load(p part) (stage refinedweb.Stage, err error) {
@@ -153,7 +161,7 @@ type tokenCount struct{}
 func (tokenCount) Validate() error { return nil }
 
 func (tokenCount) Stage() refinedweb.Stage {
-	return refinedweb.Step("tokens", "gpt2", func(doc *refinedweb.Document, notes *refinedweb.Notes) error {
+	return textstage.Step("tokens", "gpt2", func(doc *refinedweb.Document, notes *refinedweb.Notes) error {
 		count := int64(tokens.Count(doc.Text))
 		doc.Fields.SetInt("token_count", count)
 		notes.Count("tokens", count)

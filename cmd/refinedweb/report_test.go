@@ -43,3 +43,10 @@ func TestReportKeepsCrawledTextAsTextInABrowser(t *testing.T) {
 		t.Errorf("markup came alive, or a value was refused; %d requests", requests.Load())
 	}
 }
+
+func TestReportMasksWhatTheRecipeMasks(t *testing.T) {
+	output, _ := runJob(t, "run", "--stages", "quality,pii", file(t, "in.jsonl", `{"text":"Write to ada@mail.test today"}`))
+	if page := content(t, output, "report.html") + content(t, output, "report.json"); strings.Contains(page, "ada@") || !strings.Contains(page, "Write to ") {
+		t.Error("the report lacks the sample, or shows the address")
+	}
+}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -64,6 +65,9 @@ func (v verb) command() *cobra.Command {
 			}
 			c.Inputs, c.Stages, c.Read, c.IndexOnly = args, recipe.Stages, config.Read, v.index
 			c.About = job.About{Config: text, Used: recipe.Used, Reference: mdr.PaperRates()}
+			if slices.Contains(config.Stages, "pii") {
+				c.About.Mask = config.PII.Mask
+			}
 			return c.Run(cmd.Context())
 		},
 	}

@@ -12,7 +12,6 @@
 package phase
 
 import (
-	"errors"
 	"fmt"
 	"iter"
 	"path/filepath"
@@ -22,6 +21,7 @@ import (
 	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/internal/ordered"
 	"github.com/refinedweb-go/refinedweb/internal/spill"
+	"github.com/refinedweb-go/refinedweb/internal/textstage"
 )
 
 // A Stage is a whole-corpus stage. Its Process method calls [Process].
@@ -154,15 +154,13 @@ func FilePath(dir, kind string, task int) string {
 	return filepath.Join(dir, kind, fmt.Sprintf("%06d", task))
 }
 
-var errUnextracted = errors.New("it is a crawled page with no text yet: the extract stage must come first")
-
 // Scan runs a stage's scan, and copies the documents to keep, unless that is nil.
 func Scan(stage Stage, t *Task, in iter.Seq[refinedweb.Document], keep func(refinedweb.Document) error) error {
 	err := stage.Scan(t, func(yield func(refinedweb.Document) bool) {
 		for doc := range in {
 			var err error
 			if doc.Page != nil { // all such pages would count as copies of the empty text
-				err = fmt.Errorf("%s: %w", doc.Origin, errUnextracted)
+				err = fmt.Errorf("%s: %w", doc.Origin, textstage.ErrPage)
 			} else if keep != nil {
 				err = keep(doc)
 			}
