@@ -75,10 +75,8 @@ func (c *cursor) nextStreamed() (pq.Value, error) {
 func (c *cursor) endStream() error {
 	stream := c.stream
 	c.stream = nil
-	_, err := io.CopyN(io.Discard, stream.R, stream.N+1)
-	if err == io.EOF {
-		return nil
-	} else if err == nil {
+	n, err := io.Copy(io.Discard, io.LimitReader(stream.R, stream.N+1))
+	if err == nil && n != stream.N {
 		return errOutOfStep
 	}
 	return err
