@@ -214,7 +214,8 @@ func TestLeavingTheLoopCleansUp(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		p := refinedweb.New(minhash.DefaultCopies().Stage(), refinedweb.Map("same", func(d doc) doc { return d }))
 		p.TempDir = dir
-		for range p.All(t.Context(), refinedweb.FromSeq(numbered(5000))) {
+		all := p.All(t.Context(), refinedweb.FromSeq(numbered(5000)))
+		for range all {
 			break
 		}
 		defer func() {
@@ -222,7 +223,7 @@ func TestLeavingTheLoopCleansUp(t *testing.T) {
 				t.Errorf("the loop's own panic came out as %v", got)
 			}
 		}()
-		for range p.All(t.Context(), refinedweb.FromSeq(numbered(5000))) {
+		for range all {
 			panic(errInjected)
 		}
 	})

@@ -72,7 +72,10 @@ func TestTOMLChangesOnlyWhatItNames(t *testing.T) {
 func TestTokenCount(t *testing.T) {
 	source := refinedweb.FromSeq(slices.Values([]refinedweb.Document{{Text: "Hello, world!"}}))
 	var got string
-	for doc := range refinedweb.New(mdr.TokenCount()).All(t.Context(), source) {
+	for doc, err := range refinedweb.New(mdr.TokenCount()).All(t.Context(), source) {
+		if err != nil {
+			t.Fatal(err)
+		}
 		got, _ = doc.Fields.Get("token_count")
 	}
 	if got != "4" {
