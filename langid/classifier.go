@@ -9,6 +9,7 @@ import (
 
 	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/internal/fingerprint"
+	"github.com/refinedweb-go/refinedweb/internal/textstage"
 )
 
 // Classifier makes a stage of any supervised fastText model. A document's score
@@ -52,7 +53,7 @@ func (c Classifier) Stage() refinedweb.Stage {
 	}
 	labels, rule := slices.Concat(c.Keep, c.Drop), c.Name+"_score"
 	c.Field, c.Model, c.Limits = cmp.Or(c.Field, rule), model.sha256, Limits{}
-	return refinedweb.Step(c.Name, fingerprint.Of(c), func(doc *refinedweb.Document, notes *refinedweb.Notes) error {
+	return textstage.Step(c.Name, fingerprint.Of(c), func(doc *refinedweb.Document, notes *refinedweb.Notes) error {
 		m := refinedweb.Measure{Rule: rule, Value: model.Score(doc.Text, labels...), Limit: c.Threshold, Min: len(c.Keep) > 0}
 		doc.Fields.SetFloat(c.Field, m.Value)
 		if notes.Measure(m); !m.Passes() {

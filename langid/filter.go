@@ -9,6 +9,7 @@ import (
 	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/internal/fasttext"
 	"github.com/refinedweb-go/refinedweb/internal/fingerprint"
+	"github.com/refinedweb-go/refinedweb/internal/textstage"
 )
 
 // Any accepts every language when it is among [Config.Languages]. The threshold still holds.
@@ -122,7 +123,7 @@ func (f *Filter) Stage() refinedweb.Stage {
 		Threshold float64  `json:"threshold"`
 		Model     string   `json:"model"`
 	}{f.languages, f.threshold, f.model.sha256})
-	return refinedweb.Step(stageName, settings, func(doc *refinedweb.Document, notes *refinedweb.Notes) error {
+	return textstage.Step(stageName, settings, func(doc *refinedweb.Document, notes *refinedweb.Notes) error {
 		v := f.Check(doc.Text)
 		if v.Reason == reasonEmpty {
 			return refinedweb.Drop(v.Reason)
