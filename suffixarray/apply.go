@@ -80,7 +80,7 @@ func (s stage) join(t *phase.Task, in iter.Seq[refinedweb.Document], yield func(
 	var sizes []byte
 	for doc := range in {
 		textBytes := outlines.Uvarint()
-		sizes = readSizes(sizes[:0], outlines)
+		sizes = outlines.Next(sizes[:0], int(outlines.Uvarint()))
 		m := marked{doc: doc, counts: outlines.Next(nil, int(outlines.Uvarint()))}
 		if err := outlines.Err(); err != nil {
 			return err

@@ -1,11 +1,10 @@
 package suffixarray
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/zeebo/xxh3"
-
-	"github.com/refinedweb-go/refinedweb/internal/spill"
 )
 
 // A batch is as many candidates as one suffix array takes.
@@ -16,9 +15,10 @@ type batch struct {
 	stored  []byte // the candidates, end to end
 	members []member
 
-	hashes, spare []spill.Pair // of each window; then its member and its offset there
-	index         index
-	decoded       []uint16
+	hashes  []uint64 // of each window, above its member and its offset there
+	table   []uint64 // of the first of each hash
+	index   index
+	decoded []uint16
 }
 
 // A member is a candidate in a batch.
@@ -28,10 +28,13 @@ type member struct {
 	start    int // of those in the index
 }
 
+// whereBits holds a window's member and offset, in a batch of up to 2¹⁹ tokens.
+const whereBits = 19 + windowBits
+
 func (b *batch) add(c candidate) {
 	for i := range c.windows() {
 		where := uint64(len(b.members))<<windowBits | uint64(i)
-		b.hashes = append(b.hashes, spill.Pair{Key: xxh3.Hash(c.window(i, b.MinTokens)), Value: where})
+		b.hashes = append(b.hashes, (xxh3.Hash(c.window(i, b.MinTokens))|1)<<whereBits|where)
 	}
 	b.members = append(b.members, member{at: len(b.stored), from: maxWindows})
 	b.stored = append(b.stored, c...)
@@ -49,15 +52,22 @@ func (b *batch) flush(marks markWriter) {
 // narrow trims the members to the windows whose hash is not unique. Most share
 // only a phrase round the minimizer, so this spares SA-IS over half its work.
 func (b *batch) narrow() {
-	b.spare = slices.Grow(b.spare[:0], len(b.hashes))[:len(b.hashes)]
-	spill.Sort(b.hashes, b.spare)
-	for i := 1; i < len(b.hashes); i++ {
-		if b.hashes[i-1].Key != b.hashes[i].Key {
-			continue
+	keep := func(hash uint64) {
+		m, window := &b.members[hash%(1<<whereBits)>>windowBits], int(hash%maxWindows)
+		m.from, m.to = min(m.from, window), max(m.to, window+1)
+	}
+	width := bits.Len(uint(len(b.hashes))) + 1
+	b.table = zeroed(b.table, 1<<width)
+	for _, hash := range b.hashes {
+		slot := hash >> (64 - width)
+		for b.table[slot] != 0 && (b.table[slot]^hash)>>whereBits != 0 {
+			slot = (slot + 1) & (1<<width - 1)
 		}
-		for _, hash := range b.hashes[i-1 : i+1] {
-			m, window := &b.members[hash.Value>>windowBits], int(hash.Value%maxWindows)
-			m.from, m.to = min(m.from, window), max(m.to, window+1)
+		if first := b.table[slot]; first == 0 {
+			b.table[slot] = hash
+		} else {
+			keep(first)
+			keep(hash)
 		}
 	}
 	b.members = slices.DeleteFunc(b.members, func(m member) bool { return m.to == 0 })
@@ -67,10 +77,7 @@ func (b *batch) judge(marks markWriter) {
 	b.index.reset()
 	for i, m := range b.members {
 		c := candidate(b.stored[m.at:])
-		b.decoded = b.decoded[:0]
-		for token := m.from; token < m.to+b.MinTokens-1; token++ {
-			b.decoded = append(b.decoded, le.Uint16(c.tokens()[2*token:]))
-		}
+		b.decoded = appendTokens(b.decoded[:0], c.tokens()[2*m.from:2*(m.to+b.MinTokens-1)])
 		b.members[i].start = len(b.index.tokens)
 		b.index.add(b.decoded, b.MinTokens, c.copies())
 	}

@@ -78,4 +78,4 @@ func (x *index) judgeEqual(positions []int32, keepFirst bool) {
 }
 
 // zeroed returns n zeros, in buf if they fit.
-func zeroed[T int32 | verdict](buf []T, n int) []T { return append(buf[:0], make([]T, n)...) }
+func zeroed[T int32 | uint64 | verdict](buf []T, n int) []T { return append(buf[:0], make([]T, n)...) }

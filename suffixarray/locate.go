@@ -2,28 +2,10 @@ package suffixarray
 
 import (
 	"encoding/binary"
-	"iter"
 	"sort"
 
 	"github.com/refinedweb-go/refinedweb/internal/tokens"
 )
-
-const stretchBytes = 128
-
-// stretches cuts a text between words into short stretches, each with its offset.
-// Their tokens, end to end, are those of the text.
-func stretches(text string) iter.Seq2[int, string] {
-	return func(yield func(int, string) bool) {
-		for start, end := 0, 0; start < len(text); start = end {
-			for end = min(start+stretchBytes, len(text)); end < len(text) && text[end] > ' '; {
-				end++
-			}
-			if !yield(start, text[start:end]) {
-				return
-			}
-		}
-	}
-}
 
 // edgeTokens is how far a run's end can shrink inward: past a character that
 // normalises to 12 bytes, each a token, and a space.
@@ -40,7 +22,7 @@ func locate(text string, counts []byte, runs []tokens.Span) {
 		token, skipped int // tokens before this stretch, and those of them left out
 		edge           int // the first start or end that is not yet renumbered
 	)
-	for offset, stretch := range stretches(text) {
+	for offset, stretch := range tokens.Stretches(text) {
 		if edge == 2*len(runs) {
 			break
 		}

@@ -60,20 +60,27 @@ func createMarks(t *phase.Task, kind string) (markWriter, error) {
 // mark gives a verdict on some windows of a segment, unless it is protected.
 func (w markWriter) mark(p place, first, windows int, v verdict) {
 	if v != 0 && p.shard() >= w.protected {
-		newMark(p, first, windows, v).write(w.Writer, w.bands.of(p.shard()))
+		w.write(newMark(p, first, windows, v))
 	}
+}
+
+func (w markWriter) write(m mark) { m.write(w.Writer, w.bands.of(m.place().shard())) }
+
+// gatherMarks hands a sorter the marks of one kind on the task's band of shards.
+func gatherMarks(t *phase.Task, kind string, sorter *spill.Sorter) error {
+	return gather(t, kind, partitions(t.Layout), t.Index, t.Index+1, func(_ int, in *spill.Stream) error {
+		for m, ok := readMark(in); ok; m, ok = readMark(in) {
+			sorter.Add(spill.Pair(m))
+		}
+		return nil
+	})
 }
 
 func collect(t *phase.Task) error {
 	sorter := spill.NewSorter(t.Dir, sorterBytes(t))
 	defer sorter.Close()
 	for _, kind := range []string{copyFiles, matchFiles} {
-		err := gather(t, kind, partitions(t.Layout), t.Index, t.Index+1, func(_ int, in *spill.Stream) {
-			for m, ok := readMark(in); ok; m, ok = readMark(in) {
-				sorter.Add(spill.Pair(m))
-			}
-		})
-		if err != nil {
+		if err := gatherMarks(t, kind, sorter); err != nil {
 			return err
 		}
 	}

@@ -2,7 +2,7 @@ package suffixarray
 
 // Match finds the equal windows among a partition's candidates. Those with one
 // minimizer must meet, in input order; which others they meet does not matter.
-// So it splits the partition by further bits of the minimizer, until each part
+// So it splits each of its bins by further bits of the minimizer, until each part
 // fits in a batch or has only one minimizer.
 
 import (
@@ -19,9 +19,10 @@ import (
 
 type matcher struct {
 	stage
-	task  *phase.Task
-	marks markWriter
-	batch batch
+	task   *phase.Task
+	marks  markWriter
+	batch  batch
+	frames frameReader
 }
 
 // A supply calls use on each of some candidates.
@@ -34,22 +35,56 @@ func (s stage) match(t *phase.Task) error {
 	}
 	defer marks.Abort()
 	m := matcher{stage: s, task: t, marks: marks, batch: batch{Config: s.Config}}
-	err = m.split(0, func(use func(candidate)) error {
-		return gather(t, candidateFiles, bandsOf(t.Layout).count, t.Index, t.Index+1, func(_ int, in *spill.Stream) {
-			readCandidates(in, s.MinTokens, use)
-		})
-	})
-	if err != nil {
-		return err
+	width := bins(t.Layout) / partitions(t.Layout)
+	for bin := t.Index * width; bin < (t.Index+1)*width; bin++ {
+		if err := m.split(0, m.fetched(bin)); err != nil {
+			return err
+		}
 	}
 	m.batch.flush(m.marks)
 	return marks.Commit()
 }
 
+// fetched supplies the candidates in a bin.
+func (m *matcher) fetched(bin int) supply {
+	return func(use func(candidate)) error {
+		return gather(m.task, candidateFiles, bandsOf(m.task.Layout).count, bin, bin+1, func(_ int, in *spill.Stream) error {
+			for in.More() {
+				records, err := m.frames.next(in)
+				if err != nil {
+					return err
+				}
+				for len(records) > 0 {
+					size := candidate(records).size(m.MinTokens)
+					use(records[:size])
+					records = records[size:]
+				}
+			}
+			return nil
+		})
+	}
+}
+
+// spilled supplies the candidates in a section that split wrote.
+func (m *matcher) spilled(file *spill.File, section int) supply {
+	return func(use func(candidate)) error {
+		in := file.Section(section)
+		for c := candidate(nil); in.More(); use(c) {
+			if c = in.Next(c[:0], candidateHeader); in.Err() == nil {
+				c = in.Next(c, c.size(m.MinTokens)-len(c))
+			}
+			if in.Err() != nil {
+				break
+			}
+		}
+		return cmp.Or(in.Err(), m.task.Err())
+	}
+}
+
 // A part is the candidates that agree in one more byte of the minimizer.
 type part struct {
 	tokens    int
-	minimizer uint32
+	minimizer uint64
 	mixed     bool // there are other minimizers too
 }
 
@@ -64,10 +99,11 @@ func (m *matcher) split(depth int, candidates supply) error {
 	}
 	defer out.Abort()
 	err = candidates(func(c candidate) {
-		section := uint8(c.minimizer() >> (8 * depth))
+		minimizer := c.minimizer(m.MinTokens)
+		section := uint8(minimizer >> (64 - partitionBits - 8*(depth+1)))
 		p := &parts[section]
-		p.mixed = p.mixed || p.tokens > 0 && p.minimizer != c.minimizer()
-		p.tokens, p.minimizer = p.tokens+len(c.tokens())/2, c.minimizer()
+		p.mixed = p.mixed || p.tokens > 0 && p.minimizer != minimizer
+		p.tokens, p.minimizer = p.tokens+len(c.tokens())/2, minimizer
 		out.Append(int(section), c)
 	})
 	defer os.Remove(path)
@@ -81,11 +117,7 @@ func (m *matcher) split(depth int, candidates supply) error {
 	defer file.Close()
 
 	for section, p := range parts {
-		candidates := func(use func(candidate)) error {
-			in := file.Section(section)
-			readCandidates(in, m.MinTokens, use)
-			return cmp.Or(in.Err(), m.task.Err())
-		}
+		candidates := m.spilled(file, section)
 		switch {
 		case p.tokens == 0:
 		case p.tokens <= m.batchTokens:

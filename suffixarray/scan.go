@@ -5,8 +5,8 @@ package suffixarray
 //
 //	32 more bits of the minimizer, 56 of a hash of the tokens, 40 of the number
 //
-// The token file has a section of tokens, for the documents that have segments,
-// and one of outlines, for all that are not protected:
+// The token file has a section of tokens in frames, for the documents that have
+// segments, and one of outlines, for all that are not protected:
 //
 //	tokens  = sizes u16(token)*
 //	outline = uvarint(bytes of text) sizes uvarint(bytes of counts) counts
@@ -37,6 +37,7 @@ const (
 type scanned struct {
 	seeds           []seed
 	tokens, outline []byte
+	textBytes       int
 }
 
 type seed struct {
@@ -57,7 +58,9 @@ func (s stage) Scan(t *phase.Task, in iter.Seq[refinedweb.Document]) error {
 	defer texts.Abort()
 
 	scanners := make([]scanner, t.Workers())
+	frames := frameWriter{out: texts, section: tokenSection}
 	var number uint64
+	var textBytes, tokenBytes int64
 	for doc := range phase.Map(t, in, func(worker int, doc refinedweb.Document) scanned {
 		return scanners[worker].scan(doc.Text, s.MinTokens)
 	}) {
@@ -68,7 +71,10 @@ func (s stage) Scan(t *phase.Task, in iter.Seq[refinedweb.Document]) error {
 			seeds.AppendPair(int(seed.section), spill.Pair{Key: seed.Key, Value: seed.Value | number})
 			number++
 		}
-		texts.Append(tokenSection, doc.tokens)
+		// English tokens take half the room of their text, and compress too little to pay.
+		textBytes, tokenBytes = textBytes+int64(doc.textBytes), tokenBytes+int64(len(doc.tokens))
+		frames.compress = 4*tokenBytes > 3*textBytes
+		frames.add(doc.tokens)
 		if !t.Protected {
 			texts.Append(outlineSection, doc.outline)
 		} else if len(doc.seeds) == 0 {
@@ -81,6 +87,7 @@ func (s stage) Scan(t *phase.Task, in iter.Seq[refinedweb.Document]) error {
 	if err := t.Err(); err != nil {
 		return err
 	}
+	frames.flush()
 	return cmp.Or(seeds.Commit(), texts.Commit())
 }
 
@@ -95,7 +102,7 @@ type scanner struct {
 
 func (sc *scanner) scan(text string, length int) scanned {
 	sc.tokens, sc.counts = sc.tokens[:0], sc.counts[:0]
-	for _, stretch := range stretches(text) {
+	for _, stretch := range tokens.Stretches(text) {
 		before := len(sc.tokens)
 		sc.tokens = tokens.Append(sc.tokens, stretch)
 		sc.counts = binary.AppendUvarint(sc.counts, uint64(len(sc.tokens)-before))
@@ -108,7 +115,7 @@ func (sc *scanner) scan(text string, length int) scanned {
 
 	outline := make([]byte, 0, 2*binary.MaxVarintLen64+len(sc.sizes)+len(sc.counts))
 	outline = append(binary.AppendUvarint(outline, uint64(len(text))), sc.sizes...)
-	doc := scanned{outline: append(binary.AppendUvarint(outline, uint64(len(sc.counts))), sc.counts...)}
+	doc := scanned{textBytes: len(text), outline: append(binary.AppendUvarint(outline, uint64(len(sc.counts))), sc.counts...)}
 	if len(sc.segments) == 0 {
 		return doc
 	}
@@ -123,11 +130,8 @@ func (sc *scanner) scan(text string, length int) scanned {
 		hash := xxh3.Hash(encoded[2*seg.start : 2*(seg.start+seg.windows+length-1)])
 		doc.seeds[i] = seed{
 			Pair:    spill.Pair{Key: seg.minimizer<<partitionBits&^(1<<32-1) | hash>>32, Value: hash << segmentBits},
-			section: uint8(seg.minimizer >> (64 - partitionBits)),
+			section: uint8(sectionOf(seg.minimizer)),
 		}
 	}
 	return doc
 }
-
-// readSizes reads how many windows each segment of a document has.
-func readSizes(dst []byte, in *spill.Stream) []byte { return in.Next(dst, int(in.Uvarint())) }

@@ -41,14 +41,19 @@ func segments(text []uint16, length int) iter.Seq[segment] {
 			least := m.least
 			end := m.advance(start, min(start+maxWindows, total), periodic)
 			periodic = m.least == least
-			// The least of many hashes is small: mix it, to spread it over partitions.
-			if !yield(segment{start, end - start, (least ^ least>>32) * multiplier}) {
+			if !yield(segment{start, end - start, spread(least)}) {
 				return
 			}
 			start = end
 		}
 	}
 }
+
+// spread mixes the least of many hashes, which is small, into a minimizer.
+func spread(least uint64) uint64 { return (least ^ least>>32) * multiplier }
+
+// sectionOf returns the bits of a minimizer that pick its partition.
+func sectionOf(minimizer uint64) int { return int(minimizer >> (64 - partitionBits)) }
 
 // minimizers slides a window over a text.
 type minimizers struct {

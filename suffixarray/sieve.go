@@ -6,9 +6,7 @@ package suffixarray
 // where a group has several classes may parts of them be equal, and then it asks
 // for the tokens of each class's first segment.
 //
-// Requests are pairs, in one section for each band of shards:
-//
-//	place, then 32 bits of the minimizer, 8 of the partition and 24 of copies
+// Requests are written as marks, whose verdicts give the copies in the class.
 
 import (
 	"cmp"
@@ -17,16 +15,13 @@ import (
 	"github.com/refinedweb-go/refinedweb/internal/spill"
 )
 
-const copiesBits = 24
-
 func (s stage) sieve(t *phase.Task) error {
 	marks, err := createMarks(t, copyFiles)
 	if err != nil {
 		return err
 	}
 	defer marks.Abort()
-	bands := bandsOf(t.Layout)
-	requests, err := t.Create(requestFiles, bands.count, bufferBytes(t))
+	requests, err := createMarks(t, requestFiles)
 	if err != nil {
 		return err
 	}
@@ -36,12 +31,13 @@ func (s stage) sieve(t *phase.Task) error {
 
 	var numbers numbering
 	width := maxPartitions / partitions(t.Layout)
-	err = gather(t, seedFiles, t.Layout.Shards, t.Index*width, (t.Index+1)*width, func(shard int, in *spill.Stream) {
+	err = gather(t, seedFiles, t.Layout.Shards, t.Index*width, (t.Index+1)*width, func(shard int, in *spill.Stream) error {
 		for pair := range in.Pairs {
 			segment := pair.Value % maxSegments
 			pair.Value += numbers.number(newPlace(shard, segment)) - segment
 			sorter.Add(pair)
 		}
+		return nil
 	})
 	if err != nil {
 		return err
@@ -51,11 +47,7 @@ func (s stage) sieve(t *phase.Task) error {
 	}
 
 	g := group{request: func(c class) {
-		p := numbers.place(c.first)
-		requests.AppendPair(bands.of(p.shard()), spill.Pair{
-			Key:   uint64(p),
-			Value: c.hash.Key>>32<<32 | uint64(t.Index)<<copiesBits | min(c.copies, 1<<copiesBits-1),
-		})
+		requests.write(newMark(numbers.place(c.first), 0, maxWindows, newVerdict(false, c.copies)))
 	}}
 	later := func(number uint64) { marks.mark(numbers.place(number), 0, maxWindows, newVerdict(true, 0)) }
 	err = classes(t, sorter, segmentBits, later, func(c class) {

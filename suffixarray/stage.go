@@ -14,6 +14,7 @@ package suffixarray
 // Each step's file describes what it writes.
 
 import (
+	"cmp"
 	"iter"
 
 	"github.com/refinedweb-go/refinedweb"
@@ -25,7 +26,7 @@ import (
 const (
 	stageName = "exact"
 	// formatVersion changes with the layout of any file, and with the hashes in them.
-	formatVersion = 1
+	formatVersion = 2
 )
 
 // The kinds of file that pass between the steps.
@@ -78,6 +79,10 @@ const (
 
 func partitions(l phase.Layout) int { return l.Partitions(64<<20, maxPartitions) }
 
+// bins divides each partition's candidates, so that match need have only a small
+// share of them on disk uncompressed.
+func bins(l phase.Layout) int { return min(8*partitions(l), maxPartitions) }
+
 // bands deals neighbouring shards to the tasks of fetch and of collect.
 type bands struct{ count, shards int }
 
@@ -96,7 +101,7 @@ func (s stage) Plan(l phase.Layout) phase.Plan {
 			{Name: "collect", Tasks: bandsOf(l).count, Reads: []string{copyFiles, matchFiles}, Writes: []string{markFiles}},
 		},
 		ApplyReads: []string{tokenFiles, markFiles},
-		Scratch:    l.Bytes,
+		Scratch:    l.Bytes, // for the Latin script; the layout says nothing of others
 	}
 }
 
@@ -111,16 +116,16 @@ func bufferBytes(t *phase.Task) int64 { return min(t.Memory()/16, 16<<20) }
 func sorterBytes(t *phase.Task) int64 { return t.Memory() * 3 / 8 }
 
 // gather calls read on sections lo to hi-1 of the file that each of some tasks wrote.
-func gather(t *phase.Task, kind string, tasks, lo, hi int, read func(task int, in *spill.Stream)) error {
+func gather(t *phase.Task, kind string, tasks, lo, hi int, read func(task int, in *spill.Stream) error) error {
 	for task := range tasks {
 		file, err := t.Open(kind, task)
 		if err != nil {
 			return err
 		}
 		in := file.Range(lo, hi)
-		read(task, in)
+		err = read(task, in)
 		file.Close()
-		if err := in.Err(); err != nil {
+		if err := cmp.Or(in.Err(), err); err != nil {
 			return err
 		}
 	}

@@ -93,13 +93,11 @@ func BenchmarkWarm(b *testing.B) {
 	for _, set := range realTexts {
 		texts := readTexts(b, set.file)
 		var dst []uint16
-		var spans []Span
 		var words []uint64
 		for name, f := range map[string]func(string){
-			"Append":      func(text string) { dst = Append(dst[:0], text) },
-			"AppendSpans": func(text string) { dst, spans = AppendSpans(dst[:0], spans[:0], text) },
-			"Words":       func(text string) { words = Words(words[:0], text) },
-			"Count":       func(text string) { Count(text) },
+			"Append": func(text string) { dst = Append(dst[:0], text) },
+			"Words":  func(text string) { words = Words(words[:0], text) },
+			"Count":  func(text string) { Count(text) },
 		} {
 			b.Run(name+"/"+set.name, func(b *testing.B) { benchmarkTexts(b, texts, f) })
 		}

@@ -1,7 +1,6 @@
 package tokens
 
 import (
-	"iter"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -145,20 +144,4 @@ func normalize(dst, text []byte) []byte {
 		dst = c.appendTo(dst)
 	}
 	return dst
-}
-
-const stretchBytes = 256
-
-// stretches cuts text between words into short stretches, each with its
-// offset. Their tokens, end to end, are those of the text.
-func stretches(text []byte) iter.Seq2[int, []byte] {
-	return func(yield func(int, []byte) bool) {
-		for start := 0; start < len(text); {
-			end := wordEnd(text, start+stretchBytes)
-			if !yield(start, text[start:end]) {
-				return
-			}
-			start = end
-		}
-	}
 }

@@ -3,27 +3,6 @@ package tokens
 // A Span is the half-open range [Start, End).
 type Span struct{ Start, End int }
 
-// AppendSpans is Append, and also appends to spans each token's bytes in text:
-// from the first character that it stems from to the last, with that one's
-// accents. So white space and punctuation around a token are in no span,
-// tokens that divide a character overlap, and a token that is only the space
-// before a word has an empty span at that word's start.
-func AppendSpans(dst []uint16, spans []Span, text string) ([]uint16, []Span) {
-	first := len(dst)
-	dst = Append(dst, text)
-	size, c, offset := &loadVocabulary().size, cursor{text: view(text)}, 0
-	for _, token := range dst[first:] {
-		c.seek(offset)
-		span := Span{c.source.Start, c.source.Start}
-		offset += int(size[token])
-		if c.seek(offset - 1); offset > c.normal.Start {
-			span.End = c.source.End
-		}
-		spans = append(spans, span)
-	}
-	return dst, spans
-}
-
 // Locate turns runs of text's tokens into ranges of its bytes, in place, at
 // little more than the cost of Append. The runs must be in order, not empty
 // and not overlapping. Each range shrinks inward to the characters that lie
@@ -36,18 +15,18 @@ func Locate(text string, runs []Span) {
 		open    bool // whether runs[0].Start is already in bytes
 		lastEnd int  // of the last stretch's last character
 	)
-	for base, stretch := range stretches(view(text)) {
+	for base, stretch := range Stretches(text) {
 		if len(runs) == 0 {
 			return
 		}
-		e.spare = e.appendText(e.spare[:0], stretch)
+		e.spare = e.appendText(e.spare[:0], view(stretch))
 		after := index + len(e.spare)
 		// A run that ends within the next character shrinks back into this stretch.
 		if open && runs[0].End > after+len(char{}.normal) || !open && runs[0].Start >= after {
 			index = after
 			continue
 		}
-		c, offset := cursor{text: stretch}, 0
+		c, offset := cursor{text: view(stretch)}, 0
 		for _, token := range e.spare {
 			if !open && len(runs) > 0 && runs[0].Start == index {
 				if start := c.startFrom(offset); start < len(stretch) || runs[0].End <= after {

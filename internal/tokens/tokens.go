@@ -14,6 +14,7 @@ package tokens
 
 import (
 	"bytes"
+	"iter"
 	"unsafe"
 
 	"github.com/zeebo/xxh3"
@@ -34,8 +35,8 @@ func Append(dst []uint16, text string) []uint16 {
 func Words(dst []uint64, text string) []uint64 {
 	var buf [2 * stretchBytes]byte
 	normal := buf[:0]
-	for _, stretch := range stretches(view(text)) {
-		normal = normalize(normal[:0], stretch)
+	for _, stretch := range Stretches(text) {
+		normal = normalize(normal[:0], view(stretch))
 		for rest := normal; len(rest) > 0; {
 			end := 1 + bytes.IndexByte(rest[1:], ' ')
 			if end == 0 {
@@ -46,6 +47,20 @@ func Words(dst []uint64, text string) []uint64 {
 		}
 	}
 	return dst
+}
+
+const stretchBytes = 128
+
+// Stretches cuts text between words into short stretches, each with its
+// offset. Their tokens, end to end, are those of the text.
+func Stretches(text string) iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		for start, end := 0, 0; start < len(text); start = end {
+			if end = wordEnd(view(text), start+stretchBytes); !yield(start, text[start:end]) {
+				return
+			}
+		}
+	}
 }
 
 // view gives the bytes of s, which must not be changed, without a copy.

@@ -181,14 +181,11 @@ func origins(text string) (spans []Span) {
 func checkSpans(t *testing.T, text string, rng *rand.Rand) {
 	t.Helper()
 	from := origins(text)
-	ids, spans := AppendSpans(nil, nil, text)
+	ids := Append(nil, text)
 	offsets := []int{0}
 	for i, id := range ids {
 		token, _ := gpt2().Decode([]uint{uint(id)})
 		offsets = append(offsets, offsets[i]+len(token))
-		if want := (Span{from[offsets[i]].Start, from[offsets[i+1]-1].End}); spans[i] != want {
-			t.Fatalf("token %d of %q is at %v, want %v", i, text, spans[i], want)
-		}
 	}
 
 	var runs []Span
