@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/refinedweb-go/refinedweb/internal/machine"
+	"github.com/refinedweb-go/refinedweb/internal/targets"
 )
 
 // A Pipeline is a list of stages and the means to run them.
@@ -74,14 +75,18 @@ func (p *Pipeline) Run(ctx context.Context, source Source, sink Sink) (*Report, 
 	if p.Memory <= 0 {
 		s.config.Memory = machine.Memory()
 	}
+	// The main sink commits last: output that exists has its side files too.
+	open := distinct(p.Evidence, p.Bad, p.Rejected, sink)
+	for _, sink := range open {
+		if file, ok := sink.(targets.Writer); ok {
+			ctx = targets.With(ctx, file.Target())
+		}
+	}
 	s.ctx, s.cancel = context.WithCancelCause(ctx)
 	defer s.cancel(nil)
 	if err := p.Validate(); err != nil {
 		s.cancel(err)
 	}
-
-	// The main sink commits last: output that exists has its side files too.
-	open := distinct(p.Evidence, p.Bad, p.Rejected, sink)
 	defer func() {
 		for _, sink := range open {
 			sink.Abort()

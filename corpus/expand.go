@@ -17,8 +17,8 @@ import (
 // globs (in which ** stands for any folders), and "-" for standard input.
 //
 // The files of a folder or glob come sorted by path, without hidden files and
-// the likes of README. A folder with report.json beside data/ is the output of
-// a run, and stands for its data/. An argument that gives no file is an error.
+// the likes of README. The output folder of a finished job
+// stands for its data/. An argument that gives no file is an error.
 func Expand(args ...string) ([]Input, error) {
 	if len(args) == 0 {
 		return nil, errors.New("no input was named")
@@ -100,7 +100,8 @@ func glob(pattern string) ([]string, error) {
 			case base != "**":
 				matches = append(matches, path)
 			case entry.IsDir():
-				dirs = append(dirs, path)
+				data, _ := shardsOf(path) // a pattern takes the shards that there are
+				dirs = append(dirs, data)
 			}
 		}
 	}
@@ -143,7 +144,11 @@ func (l *listing) add(path string, parents []fs.FileInfo) error {
 		return nil
 	}
 	parents = append(parents, info)
-	if data := filepath.Join(path, "data"); isDir(data) && existing([]string{path}, "report.json") != nil {
+	if data, err := shardsOf(path); err != nil {
+		// It fails on opening, so that a job can leave out its own output first.
+		*l = append(*l, Input{Name: path, Open: func(context.Context) (io.ReadCloser, error) { return nil, err }})
+		return nil
+	} else if data != path {
 		return l.add(data, parents)
 	}
 	entries, err := os.ReadDir(path)
@@ -153,6 +158,21 @@ func (l *listing) add(path string, parents []fs.FileInfo) error {
 		}
 	}
 	return err
+}
+
+// shardsOf returns dir, or its data/ if it is the output of a job, whose other
+// folders hold rejected documents and the like.
+func shardsOf(dir string) (string, error) {
+	has := func(name string) bool { return existing([]string{dir}, name) != nil }
+	switch data := filepath.Join(dir, "data"); {
+	case has("index/index.json") && has("report.json"):
+		return data, errors.New("it is a saved index, which holds no documents")
+	case has("job/manifest.json") && !has("report.json"):
+		return data, errors.New("it is the output of an unfinished job")
+	case has("report.json") && (has("job/manifest.json") || has("report.html") && has("urls")):
+		return data, nil
+	}
+	return dir, nil
 }
 
 // isData reports whether a name is neither hidden nor one that sets of data are

@@ -36,7 +36,8 @@ func wantExpansion(t *testing.T, args, want string) {
 
 func TestExpand(t *testing.T) {
 	makeFiles(t, `set/b.jsonl set/a/z.jsonl set/a/deep/y.gz set/a.jsonl set/license.jsonl set/.hidden set/.git/x set/README.md
-		set/_SUCCESS set/dataset_info.json set/SHA256SUMS set/b.jsonl.md5 out/report.json out/data/a.jsonl out/rejected/a.jsonl
+		set/_SUCCESS set/dataset_info.json set/SHA256SUMS set/b.jsonl.md5 out/report.json out/job/manifest.json
+		half/job/manifest.json other/report.json other/data/a.jsonl other/b.jsonl out/data/a.jsonl out/rejected/a.jsonl
 		odd[1].jsonl docs/README`)
 	const all = "set/a.jsonl set/a/deep/y.gz set/a/z.jsonl set/b.jsonl set/license.jsonl"
 	for args, want := range map[string]string{
@@ -48,6 +49,8 @@ func TestExpand(t *testing.T) {
 		"set/b.jsonl - set/[a].json?": "set/b.jsonl - set/a.jsonl",
 		"set/README.md set/.hid*":     "set/README.md set/.hidden",
 		"out":                         "out/data/a.jsonl",
+		"other":                       "other/b.jsonl other/data/a.jsonl other/report.json",
+		"**/a.jsonl":                  "other/data/a.jsonl out/data/a.jsonl set/a.jsonl",
 		"odd[1].jsonl":                "odd[1].jsonl",
 	} {
 		wantExpansion(t, args, want)
@@ -58,6 +61,7 @@ func TestExpand(t *testing.T) {
 	} {
 		runSource(corpus.Read("set", arg), true).wantError(t, false, cause)
 	}
+	runSource(corpus.Read("half"), true).wantError(t, false, "unfinished job")
 	runSource(corpus.Read(), true).wantError(t, false, "no input")
 }
 
@@ -97,5 +101,18 @@ func TestSilentStandardInputCanBeCancelled(t *testing.T) {
 	}))
 	if !errors.Is(err, context.Canceled) || report.Written() != 1 {
 		t.Errorf("got %v after %d documents", err, report.Written())
+	}
+}
+
+func TestPipelineCannotOverwriteItsInput(t *testing.T) {
+	const line = `{"text":"mine"}`
+	path := filepath.Join(t.TempDir(), "a.jsonl")
+	if err := os.WriteFile(path, []byte(line), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	none := refinedweb.Filter("none", func(refinedweb.Document) bool { return false })
+	_, err := refinedweb.New(none).Run(t.Context(), corpus.Read(filepath.Dir(path)), corpus.Create(path))
+	if text, _ := os.ReadFile(path); err == nil || !strings.Contains(err.Error(), "overwrite") || string(text) != line {
+		t.Errorf("error %v, and the file holds %q", err, text)
 	}
 }

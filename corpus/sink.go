@@ -17,6 +17,7 @@ import (
 // Create returns a sink that writes a file, in the format of its extension, and
 // makes its folder if need be. Nothing touches the disk before the first
 // document, and the file gets its name only on Commit, even if it holds none.
+// It replaces an older file, but a run that also reads that file fails.
 func Create(path string) refinedweb.Sink {
 	format, ok := FormatOf(path)
 	if !ok {
@@ -42,6 +43,9 @@ type sink struct {
 	urls    urlFinder
 	err     error
 }
+
+// Target lets a pipeline refuse to read the file that the sink replaces.
+func (s *sink) Target() string { return s.path }
 
 var errClosed = errors.New("the sink has been committed or aborted")
 

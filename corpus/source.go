@@ -12,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/refinedweb-go/refinedweb"
+	"github.com/refinedweb-go/refinedweb/internal/targets"
 	"github.com/refinedweb-go/refinedweb/internal/unpack"
 )
 
@@ -67,6 +68,9 @@ type reader struct {
 }
 
 func (r *reader) read(input Input) error {
+	if err := targets.Check(r.run.Context(), input.Name); err != nil {
+		return err
+	}
 	stored, err := input.Open(r.run.Context())
 	if err != nil {
 		return err

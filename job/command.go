@@ -63,6 +63,7 @@ func (c *Command) AddFlags(flags *pflag.FlagSet) {
 	flags.BoolVar(&c.Remote.S3Anonymous, "s3-anonymous", c.Remote.S3Anonymous, "read public S3 buckets without credentials")
 	flags.IntVar(&c.Remote.Retries, "retries", c.Remote.Retries, "how often in a row to repeat a failing request")
 	flags.StringArrayVar(&c.Against, "against", c.Against, "remove what repeats this protected `corpus` or saved index; repeatable")
+	flags.StringVar(&c.AgainstTextField, "against-text-field", c.AgainstTextField, "the protected corpus's text `field`, if not the input's")
 	flags.Var(textFlag{&c.Part}, "part", "take only part `I/N` of each dump's files, from 1")
 	flags.StringArrayVar(&c.After, "after", c.After, "drop the URLs that the run in this `folder` kept; repeatable")
 	flags.BoolVar(&c.Rejected, "rejected", c.Rejected, "keep all dropped documents under OUT/rejected")
@@ -93,6 +94,8 @@ func (c *Command) Run(ctx context.Context) error {
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal kills
+	// A closed pipe must be an error like any other, so that scratch files are removed.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	defer cli.Tune(c.Workers, c.Memory)()
 
 	j := c.Job
@@ -157,7 +160,10 @@ func (c *Command) checkUsage() error {
 
 // hint adds the flag that gets past an error.
 func hint(err error) error {
-	if errors.As(err, new(*refinedweb.DamageError)) && !errors.Is(err, errProtected) {
+	switch protected := errors.Is(err, errProtected); {
+	case protected && strings.Contains(err.Error(), "--text-field"):
+		return fmt.Errorf("%w\nFor a protected corpus alone, the flag is --against-text-field", err)
+	case !protected && errors.As(err, new(*refinedweb.DamageError)):
 		return fmt.Errorf("%w\nReplace the file and run the same command again, or add --skip-damaged to salvage its whole records", err)
 	}
 	return err

@@ -43,6 +43,8 @@ type Job struct {
 	// Against names a protected corpus for the deduplicating stages: inputs as
 	// above, or the outputs of jobs that ran with IndexOnly.
 	Against []string
+	// AgainstTextField is the text field of the protected files, if not the input's.
+	AgainstTextField string
 	// IndexOnly makes the job write no shards, but an index of its inputs that
 	// later jobs can run Against.
 	IndexOnly bool
@@ -75,8 +77,8 @@ type About struct {
 	// Reference gives, by stage, the share that a reference run removed.
 	// The HTML report shows it beside this run's.
 	Reference map[string]float64 `json:"-"`
-	// Mask, if set, rewrites the text that the report quotes. A stage that
-	// hides personal data needs it, as earlier stages sample the text unmasked.
+	// Mask, if set, rewrites the text that the report and the evidence quote. A
+	// stage that hides personal data needs it, as earlier stages see it unmasked.
 	Mask func(string) string `json:"-"`
 }
 

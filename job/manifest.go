@@ -1,19 +1,22 @@
 package job
 
 import (
+	"bytes"
 	"cmp"
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/gofrs/flock"
 
 	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/internal/atomicfile"
@@ -40,10 +43,11 @@ type settings map[string]string
 
 func (w *workspace) settings() (settings, error) {
 	s := settings{
-		"reading":    fingerprint.Of(w.Read),
-		"format":     string(w.Format),
-		"rejected":   fmt.Sprint(w.Rejected),
-		"index only": fmt.Sprint(w.IndexOnly),
+		"reading":              fingerprint.Of(w.Read),
+		"protected text field": w.AgainstTextField,
+		"format":               string(w.Format),
+		"rejected":             fmt.Sprint(w.Rejected),
+		"index only":           fmt.Sprint(w.IndexOnly),
 	}
 	var names []string
 	for _, stage := range w.stages {
@@ -74,14 +78,7 @@ var executableHash = sync.OnceValues(func() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	file, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	hash := sha256.New()
-	_, err = io.Copy(hash, file)
-	return fmt.Sprintf("%x", hash.Sum(nil)[:8]), err
+	return fingerprint.File(path)
 })
 
 // changes says how now differs from s.
@@ -136,23 +133,36 @@ func firstFew(lines []string) []string {
 // adopt makes fresh the job's manifest, if it agrees with the one in the folder.
 func (w *workspace) adopt(fresh *manifest) error {
 	old, err := readManifest(w.dir)
-	if err == nil {
-		changes := slices.Concat(
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		err = nil
+	case err != nil:
+	case missing(w.path(doneDir)) && missing(w.path(dataDir)): // no task has finished, so anything may change
+		if !maps.Equal(old.Settings, fresh.Settings) {
+			err = os.RemoveAll(w.path(configFile))
+		}
+	default:
+		fresh.TextBytes = old.TextBytes
+		err = w.refuse(slices.Concat(
 			old.Settings.changes(fresh.Settings),
 			w.inputChanges("input", readPhase, old.Inputs, fresh.Inputs),
 			w.inputChanges("protected file", protectPhase, old.Protected, fresh.Protected),
 			indexChanges(old.Indexes, fresh.Indexes),
-		)
-		err, fresh.TextBytes = w.refuse(changes), old.TextBytes
+		))
 	}
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err != nil {
 		return err
 	}
 	w.manifest = fresh
-	if old != nil && fingerprint.Of(old) == fingerprint.Of(fresh) {
-		return nil
+	data, err := json.Marshal(fresh)
+	if before, _ := json.Marshal(old); err != nil || bytes.Equal(before, data) {
+		return err
 	}
-	return writeJSON(w.path(manifestFile), fresh)
+	if err := w.lock(taskLock, (*flock.Flock).TryLock); err != nil { // not under a running task
+		return err
+	}
+	defer w.unlockLast()
+	return atomicfile.Write(w.path(manifestFile), data)
 }
 
 // inputChanges compares listings. A file that no task has finished reading may
@@ -182,25 +192,26 @@ func readManifest(dir string) (*manifest, error) {
 	return readVersioned[manifest](filepath.Join(dir, manifestFile), formatVersion)
 }
 
-// readVersioned reads a JSON file whose "version" must be the given one.
+// readVersioned reads a JSON object that starts with the given "version".
 func readVersioned[T any](path string, version int) (*T, error) {
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
-	var head struct{ Version int }
 	value := new(T)
-	if err = json.Unmarshal(data, &head); err == nil && head.Version != version {
-		err = fmt.Errorf("it has format version %d, and this release reads version %d", head.Version, version)
-	}
-	if err == nil {
-		err = json.Unmarshal(data, value)
+	err = json.Unmarshal(data, value)
+	if head := versionField.FindSubmatch(data); head != nil && string(head[1]) != strconv.Itoa(version) {
+		err = fmt.Errorf("it has format version %s, and this release reads version %d", head[1], version)
+	} else if head == nil && err == nil {
+		err = errors.New("it is not a file of ours")
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return value, nil
 }
+
+var versionField = regexp.MustCompile(`^\s*\{\s*"version":\s*(\d+)`)
 
 func writeJSON[T any](path string, value T) error {
 	data, err := json.MarshalIndent(value, "", " ")

@@ -28,6 +28,7 @@ const (
 	runLock      = "job/run.lock"  // held by whoever plans and drives the job
 	taskLock     = "job/task.lock" // shared by lone tasks; held alone to sweep or run locally
 	doneDir      = "job/done"
+	undoneDir    = "job/undone" // marks of reopened tasks, which still pin their inputs
 	logDir       = "job/logs"
 	scratchDir   = "job/scratch" // what one phase leaves for another
 	tempDir      = "job/temp"    // what running tasks have not yet published

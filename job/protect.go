@@ -152,7 +152,7 @@ var errProtected = errors.New("protected corpus")
 func (w *workspace) protect(ctx context.Context, t *task) error {
 	in := w.manifest.Protected[t.index]
 	for i, stage := range w.deduplicators() {
-		source, verify, err := w.fromInput(t, in)
+		source, verify, err := w.fromInput(t, protectPhase, in)
 		if err != nil {
 			return err
 		}

@@ -1,6 +1,7 @@
 package job
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,6 +21,15 @@ func (in input) file() corpus.Input {
 	return corpus.Input{Name: in.Name, Size: in.Size, Version: in.Version, Open: in.open}
 }
 
+// reading returns the settings by which a phase reads its files.
+func (w *workspace) reading(phase string) corpus.Config {
+	config := w.Read
+	if phase == protectPhase {
+		config.TextField = cmp.Or(w.AgainstTextField, config.TextField)
+	}
+	return config
+}
+
 // refresh looks at a local file again.
 func (in *input) refresh() error {
 	if in.Path == "" {
@@ -37,7 +47,10 @@ func (in *input) refresh() error {
 
 // checkUnchanged fails if a task has read an input, and it is not now what it was.
 func (w *workspace) checkUnchanged(reader string, index int, now input) error {
-	m, err := w.readMark(reader, index)
+	m, err := w.readMark(doneDir, reader, index)
+	if errors.Is(err, fs.ErrNotExist) {
+		m, err = w.readMark(undoneDir, reader, index)
+	}
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil
@@ -68,7 +81,7 @@ func hashFile(path string, hash *xxh3.Hasher, offset int64) (string, error) {
 
 // fromInput returns an input's documents, and a check for when they have been
 // read, which notes in the task's mark what the file was.
-func (w *workspace) fromInput(t *task, in input) (refinedweb.Source, func(*refinedweb.StageReport) error, error) {
+func (w *workspace) fromInput(t *task, reader string, in input) (refinedweb.Source, func(*refinedweb.StageReport) error, error) {
 	planned := in.Size
 	err := in.refresh()
 	if err == nil && in.open == nil {
@@ -76,6 +89,9 @@ func (w *workspace) fromInput(t *task, in input) (refinedweb.Source, func(*refin
 	}
 	if err == nil && in.Size != planned {
 		err = fmt.Errorf("the input %s has changed since the job was planned", in.Name)
+	}
+	if err == nil {
+		err = w.checkUnchanged(reader, t.index, in)
 	}
 	if err != nil {
 		return nil, nil, err
@@ -85,7 +101,7 @@ func (w *workspace) fromInput(t *task, in input) (refinedweb.Source, func(*refin
 	if !in.Stream {
 		file.Open = func(ctx context.Context) (io.ReadCloser, error) { return tap.wrap(in.open(ctx)) }
 	}
-	return w.Read.Source(file), func(*refinedweb.StageReport) (err error) {
+	return w.reading(reader).Source(file), func(*refinedweb.StageReport) (err error) {
 		t.mark.Read = &reading{state: in.state}
 		if in.Path == "" {
 			return nil

@@ -65,7 +65,7 @@ func (w *workspace) gather(ctx context.Context) (*Report, error) {
 	}
 	for _, p := range w.phases[:len(w.phases)-1] {
 		for index := 0; index < p.tasks && ctx.Err() == nil; index++ {
-			m, err := w.readMark(p.name, index)
+			m, err := w.readMark(doneDir, p.name, index)
 			if err != nil {
 				return nil, err
 			}
@@ -75,21 +75,7 @@ func (w *workspace) gather(ctx context.Context) (*Report, error) {
 			}
 		}
 	}
-	r.maskSamples()
 	return r, ctx.Err()
-}
-
-func (r *Report) maskSamples() {
-	for _, stage := range r.Stages {
-		if r.Mask == nil || stage.Notes == nil {
-			continue
-		}
-		for _, samples := range stage.Notes.Samples {
-			for i, s := range samples {
-				samples[i].Text, samples[i].After = r.Mask(s.Text), r.Mask(s.After)
-			}
-		}
-	}
 }
 
 func (r *Report) addMark(m *mark) {

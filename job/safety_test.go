@@ -54,6 +54,8 @@ func TestNothingOfOthersIsOverwritten(t *testing.T) {
 func TestFinishedJobChangesNothingEvenInsideItsInput(t *testing.T) {
 	j := newJob(t, shards(t, t.TempDir(), 1, 2, 20))
 	j.Output = filepath.Join(j.Inputs[0], "out")
+	_, err := j.Plan(t.Context())
+	must(t, err)
 	first := run(t, j)
 	before := snapshot(t, j.Inputs[0])
 	if again := run(t, j); again.String() != first.String() || snapshot(t, j.Inputs[0]) != before {
@@ -197,6 +199,29 @@ func TestInputChangedBetweenPhases(t *testing.T) {
 	wantError(t, err, "00.jsonl has changed")
 	write(t, path, string(text))
 	run(t, j)
+}
+
+func TestReopenedTaskStillPinsItsInput(t *testing.T) {
+	j := newJob(t, shards(t, t.TempDir(), 1, 3, 20))
+	run(t, j)
+	must(t, os.Remove(filepath.Join(j.Output, "data", "02.jsonl")))
+	_, err := j.Plan(t.Context())
+	must(t, err)
+	write(t, filepath.Join(j.Inputs[0], "00.jsonl"), `{"text":"other"}`)
+	_, err = j.Run(t.Context())
+	wantError(t, err, "00.jsonl has changed")
+}
+
+func TestAnythingMayChangeUntilATaskHasFinished(t *testing.T) {
+	j := newJob(t, filepath.Join(t.TempDir(), "in.jsonl"))
+	write(t, j.Inputs[0], `{"body":"Hello"}`)
+	_, err := j.Run(t.Context())
+	wantError(t, err, "body")
+	j.Read = corpus.Default()
+	j.Read.TextField = "body"
+	if report := run(t, j); report.Stages[0].DocsOut != 1 {
+		t.Errorf("got\n%s", report)
+	}
 }
 
 func TestLostShardIsMadeAgain(t *testing.T) {

@@ -59,7 +59,7 @@ func (s segment) run(ctx context.Context, t *task, previous string) error {
 	if s.apply != nil && s.scan != nil {
 		p.Memory /= 2
 	}
-	p.Evidence = newSideSink(t, w.path(evidenceDir), in.Shard, "stage")
+	p.Evidence = maskingSink{newSideSink(t, w.path(evidenceDir), in.Shard, "stage"), w.mask}
 	if rejected := newSideSink(t, w.path(rejectedDir), in.Shard, "rejected_stage"); w.Rejected {
 		p.Rejected = rejected
 	} else {
@@ -70,7 +70,7 @@ func (s segment) run(ctx context.Context, t *task, previous string) error {
 	var verify func(read *refinedweb.StageReport) error
 	var err error
 	if s.apply == nil {
-		source, verify, err = w.fromInput(t, in)
+		source, verify, err = w.fromInput(t, readPhase, in)
 	} else {
 		source, verify, err = s.fromSpool(t, in, previous)
 	}
@@ -123,7 +123,7 @@ func (s segment) pipelineStages(t *task) []refinedweb.Stage {
 // fromSpool returns the documents that the segment before parked, and a check
 // that they were as many.
 func (s segment) fromSpool(t *task, in input, previous string) (refinedweb.Source, func(*refinedweb.StageReport) error, error) {
-	before, err := s.w.readMark(previous, t.index)
+	before, err := s.w.readMark(doneDir, previous, t.index)
 	if err == nil && !in.Stream {
 		err = errors.Join(in.refresh(), s.w.checkUnchanged(readPhase, t.index, in))
 	}

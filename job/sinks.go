@@ -77,6 +77,17 @@ func (s *sideSink) Abort() {
 	}
 }
 
+// A maskingSink rewrites the text of what passes through it.
+type maskingSink struct {
+	refinedweb.Sink
+	mask func(string) string
+}
+
+func (s maskingSink) Write(doc refinedweb.Document) error {
+	doc.Text = s.mask(doc.Text)
+	return s.Sink.Write(doc)
+}
+
 // alignEmptyShards gives each empty Parquet shard the columns of the first that
 // has rows, those that stages added too, so that readers can take all together.
 func (w *workspace) alignEmptyShards(ctx context.Context, t *task, files []FileReport) error {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/corpus"
+	"github.com/refinedweb-go/refinedweb/internal/cli"
 	"github.com/refinedweb-go/refinedweb/internal/display"
 )
 
@@ -21,7 +22,7 @@ func (j *Job) stream(ctx context.Context, out, log io.Writer) (*Report, error) {
 	}
 	defer w.close()
 	if err := w.checkProtection(); err != nil {
-		return nil, err
+		return nil, cli.Usage(err)
 	}
 	m, err := w.survey(ctx)
 	if err != nil {
@@ -30,12 +31,12 @@ func (j *Job) stream(ctx context.Context, out, log io.Writer) (*Report, error) {
 	if m.Indexes != nil {
 		return nil, errors.New("a saved index needs an output folder, not -o -")
 	}
-	source := func(inputs []input) refinedweb.Source {
+	source := func(reader string, inputs []input) refinedweb.Source {
 		var files []corpus.Input
 		for _, in := range inputs {
 			files = append(files, in.file())
 		}
-		return w.Read.Source(files...)
+		return w.reading(reader).Source(files...)
 	}
 	p := refinedweb.Pipeline{
 		Stages: w.stages, Workers: w.workers, Memory: w.memory, SkipDamaged: w.SkipDamaged, Progress: w.Progress,
@@ -45,8 +46,8 @@ func (j *Job) stream(ctx context.Context, out, log io.Writer) (*Report, error) {
 		}),
 	}
 	if m.Protected != nil {
-		p.Protected = source(m.Protected)
+		p.Protected = source(protectPhase, m.Protected)
 	}
-	report, err := p.Run(ctx, source(m.Inputs), corpus.NewWriter(out, cmp.Or(w.Format, corpus.JSONL)))
+	report, err := p.Run(ctx, source(readPhase, m.Inputs), corpus.NewWriter(out, cmp.Or(w.Format, corpus.JSONL)))
 	return &Report{Report: *report, About: w.About}, hint(err)
 }

@@ -57,7 +57,7 @@ func warning(counter string, n int64) string {
 		return fmt.Sprintf("%s of the protected corpus could not be read", display.Plural(n, "record"))
 	case counter == "protected_too_short":
 		return fmt.Sprintf("%s shorter than the run length, so not found inside a page; "+
-			"lower --min-tokens (exact.min_tokens, and exact.min_span_chars with it) to catch such texts", display.Plural(n, "protected text"))
+			"lower --min-tokens (the setting exact.min_tokens, with exact.min_span_chars) to catch such texts", display.Plural(n, "protected text"))
 	case unknown:
 		return fmt.Sprintf("no settings for the language %q: %s got only the rules that hold for any", language, display.Plural(n, "document"))
 	}

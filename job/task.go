@@ -87,11 +87,15 @@ func (w *workspace) runTask(ctx context.Context, p *step, t *task) error {
 // commit publishes a task's files, and then its mark.
 func (w *workspace) commit(p *step, t *task) error {
 	for i, path := range t.staged {
-		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		if err := move(t.stagedPath(i), path); err != nil {
 			return err
 		}
-		if err := os.Rename(t.stagedPath(i), path); err != nil {
-			return err
+	}
+	for _, stage := range t.mark.Report.Stages {
+		for _, samples := range stage.Notes.Samples {
+			for i, s := range samples {
+				samples[i].Text, samples[i].After = w.mask(s.Text), w.mask(s.After)
+			}
 		}
 	}
 	data, err := json.Marshal(t.mark)
@@ -104,6 +108,13 @@ func (w *workspace) commit(p *step, t *task) error {
 	return err
 }
 
+func (w *workspace) mask(text string) string {
+	if w.About.Mask == nil {
+		return text
+	}
+	return w.About.Mask(text)
+}
+
 func (w *workspace) markPath(name string, index int) string {
 	return phase.FilePath(w.path(doneDir), name, index)
 }
@@ -113,10 +124,21 @@ func (w *workspace) isDone(p *step, index int) bool {
 	return err == nil
 }
 
-func (w *workspace) undo(p *step, index int) error { return os.Remove(w.markPath(p.name, index)) }
+// undo reopens a task. Its mark is kept aside, as later tasks may have built on
+// the input that it read.
+func (w *workspace) undo(p *step, index int) error {
+	return move(w.markPath(p.name, index), phase.FilePath(w.path(undoneDir), p.name, index))
+}
 
-func (w *workspace) readMark(name string, index int) (*mark, error) {
-	path := w.markPath(name, index)
+func move(from, to string) error {
+	if err := os.MkdirAll(filepath.Dir(to), 0o777); err != nil {
+		return err
+	}
+	return os.Rename(from, to)
+}
+
+func (w *workspace) readMark(dir, name string, index int) (*mark, error) {
+	path := phase.FilePath(w.path(dir), name, index)
 	m, err := readVersioned[mark](path, formatVersion)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("task %s:%d is not done: %w", name, index, err)

@@ -13,6 +13,7 @@ import (
 	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/corpus"
 	"github.com/refinedweb-go/refinedweb/corpus/remote"
+	"github.com/refinedweb-go/refinedweb/internal/cli"
 	"github.com/refinedweb-go/refinedweb/internal/machine"
 	"github.com/refinedweb-go/refinedweb/internal/phase"
 	"github.com/refinedweb-go/refinedweb/internal/urlset"
@@ -52,7 +53,7 @@ func (j *Job) open() (_ *workspace, err error) {
 		err = errors.Join(err, j.Format.Validate())
 	}
 	if err != nil {
-		return nil, err
+		return nil, cli.Usage(err)
 	}
 	if w.after, err = urlset.OpenOutputs(j.After); err != nil {
 		return nil, err
@@ -70,7 +71,7 @@ func (j *Job) bind(attach func(*workspace) error) (*workspace, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err = w.checkStages(); err == nil {
+	if err = cli.Usage(w.checkStages()); err == nil {
 		w.dir, err = realPath(j.Output)
 	}
 	if err == nil {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/internal/display"
+	"github.com/refinedweb-go/refinedweb/internal/fingerprint"
 	"github.com/refinedweb-go/refinedweb/internal/langtag"
 	"github.com/refinedweb-go/refinedweb/internal/textstage"
 	"github.com/refinedweb-go/refinedweb/internal/tokens"
@@ -128,6 +129,12 @@ func (r *Recipe) load(p part) (stage refinedweb.Stage, err error) {
 		model := r.language.Model()
 		r.Used["Language model"] = fmt.Sprintf("%s, %d labels, SHA-256 %s", cmp.Or(settings.Model, "embedded"), len(model.Labels()), model.SHA256())
 		return r.language.Stage(), nil
+	case langid.Classifier:
+		hash, err := fingerprint.File(settings.Model)
+		if err != nil {
+			return nil, err
+		}
+		r.Used["Classifier "+settings.Name] = fmt.Sprintf("%s, SHA-256 %s", settings.Model, hash)
 	}
 	return p.settings.Stage(), nil
 }

@@ -3,6 +3,8 @@ package main
 import (
 	"compress/gzip"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
@@ -22,6 +24,7 @@ func TestEveryStageRemovesSomethingFromTheSample(t *testing.T) {
 				t.Errorf("%s saved %d rejected documents, of\n%s", stage.Name, len(rejected), report)
 			}
 		}
+		expect(t, 0, []string{"run", "-o", output, "--rejected", "--config", filepath.Join(output, "config.toml"), sample}, "finished already")
 		docs := documents(t, output, "data", "sample.jsonl.gz")
 		if len(docs) != 3 || docs[0].Fields.Text("language") != "en" || docs[0].Fields.Text("date") == "" {
 			t.Fatalf("%s kept %v", engine, docs)
@@ -70,6 +73,7 @@ func TestRefusalsNameTheirCause(t *testing.T) {
 		{2, "unknown flag", []string{"run", "--nonsense", text}},
 		{2, "at least one input", []string{"run"}},
 		{2, `no stage "minhush"`, []string{"run", "--stages", "minhush", text}},
+		{2, "would block nothing", []string{"run", "--preset", "c4", "--blocklist", text, text}},
 		{2, "no preset", []string{"run", "--preset", "pile", text}},
 		{2, "drop-any", []string{"run", "--exact", "snip", text}},
 		{2, "256MiB", []string{"run", "--memory", "256", text}},
@@ -175,5 +179,29 @@ func TestSameTextsInTwoLayoutsDeduplicateToTheFirst(t *testing.T) {
 	}
 	if left := documents(t, both, "data", "redpajama-c4-rp1.jsonl.zst"); len(left) > 0 {
 		t.Errorf("%d documents are left of the second", len(left))
+	}
+}
+
+func TestShortTestQuestionsCanBeTakenOut(t *testing.T) {
+	const question = "Which river runs through the old town, and which bridge crosses it?"
+	args := []string{
+		"dedup", "--exact", "drop-any", "--against", file(t, "test.jsonl", fmt.Sprintf(`{"question":%q}`, question)),
+		"--against-text-field", "question", file(t, "in.jsonl", fmt.Sprintf(`{"text":"Our quiz. %s Send in a card."}`, question)),
+	}
+	expect(t, 0, append(args, "-o", "-"), "1 protected text shorter", "--min-tokens", "Our quiz")
+	if _, report := runJob(t, append(args, "--min-tokens", "10")...); report.Written() != 0 {
+		t.Errorf("the page stayed:\n%s", report)
+	}
+}
+
+func TestErrorsHoldNoCredentials(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { http.ServeFile(w, r, sample) }))
+	defer server.Close()
+	url := strings.Replace(server.URL, "//", "//bob:SECRET@", 1) + "/a.warc?signature=SECRET"
+	output, _ := runJob(t, "run", url)
+	said := content(t, output, "report.json") + content(t, output, "job", "manifest.json") + content(t, output, "report.html") +
+		expect(t, 1, []string{"explain", url, "--line", "99"}).stderr + expect(t, 2, []string{"explain", "--blocklist", url, sample}).stderr
+	if strings.Contains(said, "SECRET") || !strings.Contains(said, "/a.warc: it holds no such document") {
+		t.Error("a credential was shown or stored")
 	}
 }

@@ -1,14 +1,16 @@
 package main
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"regexp"
+	"slices"
+	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -24,29 +26,37 @@ type picker struct {
 	line           int64
 }
 
-var (
-	shardName = regexp.MustCompile(`(?i)\.(warc|wet|jsonl?|ndjson|parquet|gz|zstd?)($|\?)`)
-	pageName  = regexp.MustCompile(`(?i)\.x?html?$`)
-)
+var pageName = regexp.MustCompile(`(?i)\.x?html?$`)
 
-func (p picker) document(ctx context.Context, read corpus.Config, name string) (refinedweb.Document, error) {
-	if p.line > 0 || shardName.MatchString(name) {
-		read.TextField = cmp.Or(p.textField, read.TextField)
-		return p.search(ctx, read, name)
+// shardStarts are the first bytes of the files that hold many documents.
+var shardStarts = []string{"WARC/", `{"`, `{ "`, "PAR1", "\x1f\x8b", "\x28\xb5\x2f\xfd"}
+
+func (p picker) document(ctx context.Context, read corpus.Config, name string) (doc refinedweb.Document, err error) {
+	inputs, err := remote.Default().Expand(ctx, name)
+	if err != nil {
+		return doc, err
 	}
-	file := os.Stdin
-	if name != "-" {
-		var err error
-		if file, err = os.Open(name); err != nil {
-			return refinedweb.Document{}, err
+	file, err := inputs[0].Open(ctx)
+	if err != nil {
+		return doc, err
+	}
+	defer file.Close()
+	in := bufio.NewReader(file)
+	head, _ := in.Peek(16) // an error comes again on reading
+	start := strings.TrimLeft(string(head), "\ufeff \t\r\n")
+	if p.line > 0 || len(inputs) > 1 || slices.ContainsFunc(shardStarts, func(s string) bool { return strings.HasPrefix(start, s) }) {
+		if inputs[0].Size < 0 { // a stream cannot be opened twice
+			inputs[0].Open = func(context.Context) (io.ReadCloser, error) { return io.NopCloser(in), nil }
 		}
-		defer file.Close()
+		read.TextField = cmp.Or(p.textField, read.TextField)
+		return p.search(ctx, read.Source(inputs...), name)
 	}
-	data, err := io.ReadAll(io.LimitReader(file, int64(read.MaxRecordBytes)+1))
+
+	data, err := io.ReadAll(io.LimitReader(in, int64(read.MaxRecordBytes)+1))
 	if len(data) > read.MaxRecordBytes {
 		err = fmt.Errorf("%s is too large for one document; pick one with --line", name)
 	}
-	doc := refinedweb.Document{URL: p.url, Origin: refinedweb.Origin{File: name, Position: 1}}
+	doc = refinedweb.Document{URL: p.url, Origin: refinedweb.Origin{File: inputs[0].Name, Position: 1}}
 	text, _, _ := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
 	if pageName.MatchString(name) || bytes.HasPrefix(bytes.TrimSpace(text), []byte("<")) {
 		doc.Page = &refinedweb.Page{Body: data}
@@ -57,11 +67,7 @@ func (p picker) document(ctx context.Context, read corpus.Config, name string) (
 }
 
 // search reads a shard or crawl up to the wanted document.
-func (p picker) search(ctx context.Context, read corpus.Config, name string) (refinedweb.Document, error) {
-	inputs, err := remote.Default().Expand(ctx, name)
-	if err != nil {
-		return refinedweb.Document{}, err
-	}
+func (p picker) search(ctx context.Context, source refinedweb.Source, name string) (refinedweb.Document, error) {
 	wanted := func(doc refinedweb.Document) bool {
 		return (p.url == "" || doc.URL == p.url) && (p.line == 0 || doc.Origin.Position == p.line)
 	}
@@ -72,7 +78,7 @@ func (p picker) search(ctx context.Context, read corpus.Config, name string) (re
 		}
 		return nil
 	})}
-	for doc, err := range pipeline.All(ctx, read.Source(inputs...)) {
+	for doc, err := range pipeline.All(ctx, source) {
 		if err != nil || wanted(doc) {
 			return doc, err
 		}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -37,7 +38,14 @@ func (s *settings) addFlags(cmd *cobra.Command) {
 	override(s, f.String, "blocklist", "a UT1 archive or folder, a `list` of domains, or ut1 to download it", func(c *mdr.Config) *string { return &c.URL.Blocklist })
 	override(s, f.String, "keep", "the `member` of a cluster that stays: first (default), longest or random", func(c *mdr.Config) *string { return (*string)(&c.MinHash.Keep) })
 	override(s, f.String, "exact", "the `strategy` for repeated passages: cut (default), mask, drop-partial or drop-any", func(c *mdr.Config) *string { return (*string)(&c.Exact.Strategy) })
-	override(s, f.Int, "min-tokens", "the shortest repeated passage, in tokens (default 50)", func(c *mdr.Config) *int { return &c.Exact.MinTokens })
+	minTokens := f.Int("min-tokens", 0, "the shortest repeated passage, in tokens (default 50)")
+	s.overrides["min-tokens"] = func(c *mdr.Config) {
+		// The floor in characters follows, or it would spare the short passages that were asked for.
+		if *minTokens > 0 && *minTokens < c.Exact.MinTokens {
+			c.Exact.MinSpanChars = c.Exact.MinSpanChars * *minTokens / c.Exact.MinTokens
+		}
+		c.Exact.MinTokens = *minTokens
+	}
 	override(s, f.Bool, "keep-first", "spare the first copy of a repeated passage", func(c *mdr.Config) *bool { return &c.Exact.KeepFirst })
 	annotate := f.Bool("annotate", false, "mark duplicates in new fields, and remove none")
 	s.overrides["annotate"] = func(c *mdr.Config) {
@@ -49,6 +57,11 @@ func (s *settings) addFlags(cmd *cobra.Command) {
 	complete(cmd, "extractor", "trafilatura", "fast")
 	complete(cmd, "keep", "first", "longest", "random")
 	complete(cmd, "exact", "cut", "mask", "drop-partial", "drop-any")
+}
+
+// stageOf gives the stage without which a flag means nothing.
+var stageOf = map[string]string{
+	"extractor": "extract", "lang-model": "language", "keep": "minhash", "exact": "exact", "min-tokens": "exact", "keep-first": "exact",
 }
 
 // override defines a flag that, if given, replaces one setting.
@@ -81,6 +94,8 @@ func (s *settings) config(verbStages []string) (mdr.Config, error) {
 	switch {
 	case slices.Equal(s.stages, []string{"none"}):
 		config.Only()
+	case s.flags.Changed("stages") && len(s.stages) == 0:
+		return config, cli.Usage(errors.New("--stages is empty: name some, or none"))
 	case s.flags.Changed("stages"):
 		for i, name := range s.stages {
 			s.stages[i] = strings.TrimSpace(name)
@@ -93,7 +108,13 @@ func (s *settings) config(verbStages []string) (mdr.Config, error) {
 		if override := s.overrides[flag.Name]; override != nil {
 			override(&config)
 		}
+		if stage := stageOf[flag.Name]; stage != "" && !slices.Contains(config.Stages, stage) {
+			fmt.Fprintf(os.Stderr, "--%s has no effect, as the stage %s does not run\n", flag.Name, stage)
+		}
 	})
+	if s.flags.Changed("blocklist") && !slices.Contains(config.Stages, "url") { // too dangerous for a mere note
+		return config, cli.Usage(errors.New("--blocklist would block nothing, as the stage url does not run: add it with --stages"))
+	}
 	return config, cli.Usage(config.Validate())
 }
 

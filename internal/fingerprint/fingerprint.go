@@ -3,8 +3,12 @@
 package fingerprint
 
 import (
+	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"io"
+	"os"
+	"strings"
 )
 
 // Of returns the fingerprint of settings: a struct of all that affects the
@@ -14,5 +18,18 @@ func Of[T any](settings T) string {
 	if err != nil { // an infinite limit, which JSON cannot say
 		return fmt.Sprintf("%+v", settings)
 	}
-	return string(text)
+	// A list that is empty means the same as one that was never set.
+	return strings.NewReplacer(`":null`, `":[]`, `":{}`, `":[]`).Replace(string(text))
+}
+
+// File returns the SHA-256 of a file, in hexadecimal.
+func File(path string) (string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	hash := sha256.New()
+	_, err = io.Copy(hash, file)
+	return fmt.Sprintf("%x", hash.Sum(nil)), err
 }
