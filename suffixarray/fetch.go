@@ -55,7 +55,7 @@ func (s stage) fetch(t *phase.Task) error {
 	}
 	defer out.Abort()
 	for bin := range frames {
-		frames[bin] = frameWriter{out: out, section: bin, compress: true}
+		frames[bin] = frameWriter{out: out, section: bin}
 	}
 	requests := spill.NewSorter(t.Dir, sorterBytes(t))
 	defer requests.Close()
@@ -75,7 +75,9 @@ func (s stage) fetch(t *phase.Task) error {
 		copies, windows := min(request.verdict().copies(), 1<<copiesBits-1), len(tokens)/2-s.MinTokens+1
 		c = le.AppendUint64(c[:0], uint64(request.place()))
 		c = append(le.AppendUint32(c, uint32(copies)|uint32(windows)<<copiesBits), tokens...)
-		frames[sectionOf(c.minimizer(s.MinTokens))*len(frames)/maxPartitions].add(c)
+		bin := &frames[sectionOf(c.minimizer(s.MinTokens))*len(frames)/maxPartitions]
+		bin.compress = reader.frames.compressed // as scan chose for this text
+		bin.add(c)
 	}
 	if err := requests.Err(); err != nil {
 		return err

@@ -57,12 +57,16 @@ func (w *frameWriter) flush() {
 }
 
 // A frameReader holds the buffers for reading frames.
-type frameReader struct{ stored, records []byte }
+type frameReader struct {
+	stored, records []byte
+	compressed      bool // the last one was
+}
 
 // next returns the records of a stream's next frame, valid until the next call.
 func (r *frameReader) next(in *spill.Stream) (records []byte, err error) {
 	header := in.Uvarint()
-	if r.stored = in.Next(r.stored[:0], int(header>>1)); in.Err() != nil || header&1 == 0 {
+	r.stored, r.compressed = in.Next(r.stored[:0], int(header>>1)), header&1 == 1
+	if in.Err() != nil || !r.compressed {
 		return r.stored, in.Err()
 	}
 	if r.records, err = decompressor().DecodeAll(r.stored, r.records[:0]); err != nil {

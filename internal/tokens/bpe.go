@@ -11,9 +11,9 @@ type part struct {
 
 const never = none << 16
 
-// merge appends the tokens of a short text, in quadratic time.
-func (v *vocabulary) merge(dst []uint16, text []byte) []uint16 {
-	var room [mergeStep + 4]part
+// mergePortable appends the tokens of a short text, in quadratic time.
+func (v *vocabulary) mergePortable(dst []uint16, text []byte) []uint16 {
+	var room [shortText + 4]part
 	parts := room[:]
 	if len(text)+4 > len(room) {
 		parts = make([]part, len(text)+4)
@@ -75,7 +75,7 @@ func (v *vocabulary) encodePiece(dst []uint16, piece []byte) []uint16 {
 			dst = append(dst, v.ofByte[piece[start]])
 		case end-start == 2 && v.ofBytes[pairAt(piece, start+1)] != none:
 			dst = append(dst, v.ofBytes[pairAt(piece, start+1)])
-		case end-start <= mergeStep:
+		case end-start <= shortText:
 			dst = v.merge(dst, piece[start:end])
 		default:
 			dst = v.encodeRun(dst, piece[start:end])
@@ -85,8 +85,12 @@ func (v *vocabulary) encodePiece(dst []uint16, piece []byte) []uint16 {
 	return dst
 }
 
-// mergeStep is how many new bytes encodeRun merges at once.
-const mergeStep = 32
+const (
+	// shortText is the most bytes that merge is quick on.
+	shortText = 32
+	// mergeStep is how many new bytes encodeRun merges at once, with a token before them.
+	mergeStep = shortText - 8
+)
 
 // encodeRun appends the tokens of run in linear time, a step at a time.
 //

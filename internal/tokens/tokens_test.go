@@ -229,3 +229,17 @@ func FuzzTokens(f *testing.F) {
 		checkSpans(t, text, rand.New(rand.NewPCG(uint64(len(text)), 0)))
 	})
 }
+
+func TestMergeEqualsItsPortableTwin(t *testing.T) {
+	v, rng := loadVocabulary(), rand.New(rand.NewPCG(7, 7))
+	for range 20_000 {
+		alphabet := []string{"a", "=-", "etaoinshr ", "0123456789", "\x00\xffпривет"}[rng.IntN(5)]
+		text := make([]byte, 1+rng.IntN(shortText))
+		for i := range text {
+			text[i] = alphabet[rng.IntN(len(alphabet))]
+		}
+		if got, want := v.merge(nil, text), v.mergePortable(nil, text); !slices.Equal(got, want) {
+			t.Fatalf("%q gives %v, want %v", text, got, want)
+		}
+	}
+}

@@ -85,7 +85,7 @@ func (w *window) prepare(words int, cache *shortCache) {
 // a whole value a word.
 func (w *window) appendHits(dst []uint16, i, words int, cache *shortCache) ([]uint16, int) {
 	for ; uint(i) < uint(min(words, windowWords)); i++ {
-		entry, k := &cache[w.sets[i]%uint16(len(cache))][0], &w.keys[i]
+		entry, k := &cache[uint(w.sets[i])%uint(len(cache))][0], &w.keys[i]
 		if (entry.key.lo^k.lo)|(entry.key.hi^k.hi) != 0 {
 			break
 		}

@@ -49,10 +49,27 @@ func (e *encoder) appendWindow(dst []uint16, text []byte) []uint16 {
 	return dst
 }
 
-// encodeWord appends the tokens of text without the cache. It gathers
-// normalised characters until it meets a place that no token could span.
-// Outside the Latin script, that mostly leaves one, whose tokens are known.
+// encodeWord appends the tokens of text without the cache. Most words are ASCII
+// letters, already in lower case, and perhaps punctuation: a single piece.
 func (e *encoder) encodeWord(dst []uint16, text []byte) []uint16 {
+	piece := append(e.normal[:0], ' ')
+	for _, c := range text {
+		if 'a' <= c && c <= 'z' {
+			piece = append(piece, c)
+		} else if asciiPunctuation[c] == 0 {
+			return e.encodeChars(dst, text)
+		}
+	}
+	if e.normal = piece; len(piece) == 1 {
+		return dst
+	}
+	return e.encodePiece(dst, piece)
+}
+
+// encodeChars appends the tokens of any text. It gathers normalised characters
+// until it meets a place that no token could span. Outside the Latin script,
+// that mostly leaves one, whose tokens are known.
+func (e *encoder) encodeChars(dst []uint16, text []byte) []uint16 {
 	var (
 		ascii    = firstPage()
 		gap      = true
