@@ -123,6 +123,8 @@ type group struct {
 	Samples []refinedweb.Sample
 }
 
+var titles = map[string]string{"cluster": "Largest clusters", "passage": "Most repeated passages"}
+
 // newStage lays out a stage's notes. Its counts of languages go to languages.
 func newStage(s *refinedweb.StageReport, languages map[string]int64) stage {
 	shown := stage{StageReport: s, Reasons: rows(s.Rejected)}
@@ -147,7 +149,7 @@ func newStage(s *refinedweb.StageReport, languages map[string]int64) stage {
 		if reason, ok := strings.CutPrefix(kind, "rejected:"); ok {
 			shown.Dropped = append(shown.Dropped, group{Title: reason, Samples: samples[kind]})
 		} else {
-			shown.Findings = append(shown.Findings, group{strings.ReplaceAll(kind, "_", " "), kind == "edited", samples[kind]})
+			shown.Findings = append(shown.Findings, group{cmp.Or(titles[kind], kind), kind == "edited", samples[kind]})
 		}
 	}
 	shown.Dropped, shown.Findings = shown.Dropped[:min(len(shown.Dropped), longestList)], shown.Findings[:min(len(shown.Findings), longestList)]
