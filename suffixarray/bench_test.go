@@ -167,3 +167,5 @@ func BenchmarkFloods(b *testing.B) {
 		}
 	}
 }
+
+func BenchmarkKorean(b *testing.B) { benchmarkStage(b, korean(15_000)) }

@@ -100,7 +100,7 @@ func (m *matcher) split(depth int, candidates supply) error {
 	defer out.Abort()
 	err = candidates(func(c candidate) {
 		minimizer := c.minimizer(m.MinTokens)
-		section := uint8(minimizer >> (64 - partitionBits - 8*(depth+1)))
+		section := uint8(minimizer >> (8 * depth))
 		p := &parts[section]
 		p.mixed = p.mixed || p.tokens > 0 && p.minimizer != minimizer
 		p.tokens, p.minimizer = p.tokens+len(c.tokens())/2, minimizer

@@ -143,6 +143,30 @@ func TestRealShardsGiveTheSpansOfOneSuffixArray(t *testing.T) {
 	checkResults(t, "shards", setup{shardDocs: 1000, memory: 8 << 20}.run(t, Default(), texts).results, dedup(t, Default(), texts...))
 }
 
+// korean yields n documents of random words from a small vocabulary, on which
+// nearly every segment is a candidate.
+func korean(n int) iter.Seq[string] {
+	return numbered(n, func(i int) string {
+		rng := rand.New(rand.NewPCG(uint64(i), 6))
+		var text strings.Builder
+		for range 300 {
+			word := rng.Int32N(3000)
+			text.WriteString(string([]rune{'가' + word*37%11172, '가' + word%400*28, '가' + word%20*555, ' '}))
+		}
+		return text.String()
+	})
+}
+
+func TestCompressedAndPlainFramesEqualBruteForce(t *testing.T) {
+	c := Default()
+	c.MinSpanChars = 0
+	texts := slices.Concat(randomCorpus(rand.New(rand.NewPCG(6, 6)), 400), slices.Collect(korean(40)))
+	want := bruteForce(c, texts, 0)
+	for _, s := range []setup{{}, {shardDocs: 30, batchTokens: 2000, plannedBytes: 1 << 24}} {
+		checkResults(t, fmt.Sprintf("%+v", s), s.run(t, c, texts).results, want)
+	}
+}
+
 func TestAStageValueKeepsNothingOfARun(t *testing.T) {
 	p := refinedweb.New(Default().Stage())
 	p.TempDir = t.TempDir()
