@@ -66,6 +66,7 @@ func (s stage) fetch(t *phase.Task) error {
 	reader := segmentReader{task: t, length: s.MinTokens}
 	defer reader.close()
 	var c candidate
+	var written int64
 	for pair := range requests.Sorted {
 		request := mark(pair)
 		tokens, err := reader.read(request.place())
@@ -76,7 +77,8 @@ func (s stage) fetch(t *phase.Task) error {
 		c = le.AppendUint64(c[:0], uint64(request.place()))
 		c = append(le.AppendUint32(c, uint32(copies)|uint32(windows)<<copiesBits), tokens...)
 		bin := &frames[sectionOf(c.minimizer(s.MinTokens))*len(frames)/maxPartitions]
-		bin.compress = reader.frames.compressed // as scan chose for this text
+		written += int64(len(c))
+		bin.compress = written > reader.passed // under a byte a token is not worth the time
 		bin.add(c)
 	}
 	if err := requests.Err(); err != nil {
@@ -97,6 +99,7 @@ type segmentReader struct {
 	in     *spill.Stream
 	frames frameReader
 	next   place // of the first of sizes
+	passed int64 // tokens so far
 
 	sizes, tokens []byte // what is left of the current document
 	records       []byte // and of the frame after it
@@ -134,7 +137,9 @@ func (r *segmentReader) nextDocument() (err error) {
 	segments, width := binary.Uvarint(r.records)
 	take(width)
 	r.sizes = take(int(segments))
+	take(len(r.records) % 2)
 	r.tokens = take(2 * (sum(r.sizes) + r.length - 1))
+	r.passed += int64(len(r.tokens) / 2)
 	return nil
 }
 

@@ -8,7 +8,7 @@ package suffixarray
 // The token file has a section of tokens in frames, for the documents that have
 // segments, and one of outlines, for all that are not protected:
 //
-//	tokens  = sizes u16(token)*
+//	tokens  = sizes u8(0)? u16(token)*     of even length
 //	outline = uvarint(bytes of text) sizes uvarint(bytes of counts) counts
 //	sizes   = uvarint(segments) u8(windows in a segment)*
 //	counts  = uvarint(tokens in a stretch)*
@@ -120,8 +120,9 @@ func (sc *scanner) scan(text string, length int) scanned {
 		return doc
 	}
 
-	doc.tokens = make([]byte, len(sc.sizes)+2*len(sc.tokens))
-	encoded := doc.tokens[copy(doc.tokens, sc.sizes):]
+	doc.tokens = make([]byte, len(sc.sizes)+len(sc.sizes)%2+2*len(sc.tokens))
+	copy(doc.tokens, sc.sizes)
+	encoded := doc.tokens[len(doc.tokens)-2*len(sc.tokens):]
 	for i, token := range sc.tokens {
 		le.PutUint16(encoded[2*i:], token)
 	}
