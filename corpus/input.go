@@ -2,6 +2,7 @@ package corpus
 
 import (
 	"context"
+	"errors"
 	"io"
 )
 
@@ -18,3 +19,7 @@ type Input struct {
 	// but io.EOF fails the run, and never counts as damage to the file.
 	Open func(context.Context) (io.ReadCloser, error)
 }
+
+// ErrMissing is for [Input.Open] to wrap when a server says that it has no such
+// file. That counts as damage, so that one gap in a listing need not stop a job.
+var ErrMissing = errors.New("there is no such file")

@@ -72,7 +72,9 @@ func (r *reader) read(input Input) error {
 		return err
 	}
 	stored, err := input.Open(r.run.Context())
-	if err != nil {
+	if errors.Is(err, ErrMissing) {
+		return r.damage(err)
+	} else if err != nil {
 		return err
 	}
 	defer stored.Close()

@@ -85,7 +85,7 @@ func (s stage) join(t *phase.Task, in iter.Seq[refinedweb.Document], yield func(
 		if err := outlines.Err(); err != nil {
 			return err
 		}
-		if textBytes != uint64(len(doc.Text)) {
+		if textBytes != uint64(len(s.text(t, doc))) {
 			return fmt.Errorf("%s has changed since it was scanned", doc.Origin)
 		}
 		window := 0

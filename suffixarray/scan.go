@@ -62,7 +62,7 @@ func (s stage) Scan(t *phase.Task, in iter.Seq[refinedweb.Document]) error {
 	var number uint64
 	var textBytes, tokenBytes int64
 	for doc := range phase.Map(t, in, func(worker int, doc refinedweb.Document) scanned {
-		return scanners[worker].scan(doc.Text, s.MinTokens)
+		return scanners[worker].scan(s.text(t, doc), s.MinTokens)
 	}) {
 		if number+uint64(len(doc.seeds)) > maxSegments {
 			return errTooLarge
@@ -89,6 +89,20 @@ func (s stage) Scan(t *phase.Task, in iter.Seq[refinedweb.Document]) error {
 	}
 	frames.flush()
 	return cmp.Or(seeds.Commit(), texts.Commit())
+}
+
+// text returns what the stage compares of a document. When it annotates, that is
+// nothing of one that an earlier stage has marked to go: the copy would make a
+// duplicate of all of its survivor.
+func (s stage) text(t *phase.Task, doc refinedweb.Document) string {
+	if s.Annotate && !t.Protected {
+		for _, mark := range []string{"copies_duplicate", "minhash_duplicate"} {
+			if goes, _ := doc.Fields.Get(mark); goes == "true" {
+				return ""
+			}
+		}
+	}
+	return doc.Text
 }
 
 var errTooLarge = errors.New("the corpus has more than 2^40 segments, some 17 trillion tokens: deduplicate it in parts")

@@ -7,6 +7,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -204,4 +205,30 @@ func TestErrorsHoldNoCredentials(t *testing.T) {
 	if strings.Contains(said, "SECRET") || !strings.Contains(said, "/a.warc: it holds no such document") {
 		t.Error("a credential was shown or stored")
 	}
+}
+
+func TestAnnotationsSayWhatARealRunDoes(t *testing.T) {
+	pages, _ := runJob(t, "run", "--stages", "extract", sample)
+	actual, _ := runJob(t, "dedup", pages)
+	annotated, report := runJob(t, "dedup", "--annotate", pages)
+	var kept, marked []string
+	for _, doc := range documents(t, actual) {
+		kept = append(kept, doc.URL)
+	}
+	for _, doc := range documents(t, annotated) {
+		if duplicate, _ := doc.Fields.Get("minhash_duplicate"); duplicate == "false" && doc.Fields.Text("exact_verdict") != "drop" {
+			marked = append(marked, doc.URL)
+		}
+	}
+	if !slices.Equal(kept, marked) || report.Written() != report.Stages[0].DocsIn || len(kept) == int(report.Written()) {
+		t.Errorf("a real run keeps %v, and the fields %v", kept, marked)
+	}
+}
+
+func TestFileThatTheServerLacksCountsAsDamaged(t *testing.T) {
+	server := httptest.NewServer(http.FileServer(http.Dir(filepath.Dir(sample))))
+	defer server.Close()
+	args := []string{"run", "-o", filepath.Join(t.TempDir(), "out"), "--base-url", server.URL, file(t, "warc.paths", "gone.warc\nsample.warc\n")}
+	expect(t, 1, args, "gone.warc", "404")
+	expect(t, 0, append(args, "--skip-damaged"), "Damaged: ", "gone.warc", "near_duplicate 1")
 }

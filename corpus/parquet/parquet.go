@@ -32,13 +32,11 @@ func init() {
 // CreateLike is [corpus.Create] for the output of one input. If path is Parquet
 // and gets no document, it still has the columns of the input, if that is
 // Parquet too, so that readers can take it together with its neighbours.
-//
-// The fields that stages would have set go in added, with any value of their type.
-func CreateLike(ctx context.Context, path string, like corpus.Input, added ...refinedweb.Field) refinedweb.Sink {
+func CreateLike(ctx context.Context, path string, like corpus.Input) refinedweb.Sink {
 	if format, _ := corpus.FormatOf(path); format != corpus.Parquet {
 		return corpus.Create(path)
 	}
-	return &likeSink{Sink: corpus.Create(path), writeEmpty: func() error { return writeEmpty(ctx, path, like, added) }}
+	return &likeSink{Sink: corpus.Create(path), writeEmpty: func() error { return writeEmpty(ctx, path, like) }}
 }
 
 type likeSink struct {
@@ -65,7 +63,7 @@ func (s *likeSink) Abort() {
 	s.Sink.Abort()
 }
 
-func writeEmpty(ctx context.Context, path string, like corpus.Input, added refinedweb.Fields) error {
+func writeEmpty(ctx context.Context, path string, like corpus.Input) error {
 	out, err := atomicfile.Create(path)
 	if err != nil {
 		return err
@@ -77,7 +75,7 @@ func writeEmpty(ctx context.Context, path string, like corpus.Input, added refin
 	}
 	w := newWriter(out)
 	defer w.Abort()
-	if err = w.table.declare(declared, added); err == nil {
+	if err = w.table.declare(declared); err == nil {
 		err = w.Commit()
 	}
 	if err != nil {

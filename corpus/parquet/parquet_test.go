@@ -328,14 +328,10 @@ func TestCreateLike(t *testing.T) {
 	in := written(records(3))
 	stream := input(in)
 	stream.Open = func(context.Context) (io.ReadCloser, error) { return io.NopCloser(bytes.NewBuffer(in)), nil }
-	added := refinedweb.Field{Name: "language", Value: `"en"`}
 	path := filepath.Join(t.TempDir(), "out.parquet")
-	full := convert(t, source(in), corpus.Parquet, refinedweb.Map("add", func(doc refinedweb.Document) refinedweb.Document {
-		doc.Fields.Set(added.Name, added.Value)
-		return doc
-	}))
+	full := convert(t, source(in), corpus.Parquet)
 	for _, like := range []corpus.Input{input(in), stream} {
-		must(0, CreateLike(t.Context(), path, like, added).Commit())
+		must(0, CreateLike(t.Context(), path, like).Commit())
 		empty := must(os.ReadFile(path))
 		if !reflect.DeepEqual(opened(empty).Metadata().Schema, opened(full).Metadata().Schema) || len(convert(t, source(empty), corpus.JSONL)) > 0 {
 			t.Errorf("got %v", opened(empty).Schema())

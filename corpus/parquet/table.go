@@ -175,12 +175,12 @@ func nullable(elements []format.SchemaElement) []format.SchemaElement {
 	return elements
 }
 
-// declare gives a table without rows the columns of a schema, which may be nil,
-// and those of the fields.
-func (t *table) declare(declared *schema, fields refinedweb.Fields) error {
-	doc := refinedweb.Document{Fields: fields}
+// declare gives a table without rows the columns of a schema, or, if that is nil,
+// one for the text.
+func (t *table) declare(declared *schema) error {
+	var doc refinedweb.Document
 	if declared == nil {
-		doc.Fields = append(refinedweb.Fields{{Name: "text"}}, fields...)
+		doc.Fields = refinedweb.Fields{{Name: "text"}}
 	} else {
 		t.setOrigin(declared, "")
 		for _, n := range declared.root.children {
@@ -197,7 +197,7 @@ func (t *table) declare(declared *schema, fields refinedweb.Fields) error {
 // schema returns the narrowest schema that holds all the documents.
 func (t *table) schema() (*schema, error) {
 	if len(t.columns) == 0 {
-		if err := t.declare(nil, nil); err != nil {
+		if err := t.declare(nil); err != nil {
 			return nil, err
 		}
 	}

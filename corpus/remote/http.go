@@ -12,6 +12,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/refinedweb-go/refinedweb/corpus"
 )
 
 const maxRedirects = 10
@@ -100,7 +102,9 @@ func parseResponse(response *http.Response) (r reply, err error) {
 		return r, fmt.Errorf("%w: it has shrunk", errChanged)
 	default:
 		err = fmt.Errorf("the server answers %d %s", status, http.StatusText(status))
-		if isBusy(status) || status == http.StatusForbidden { // Common Crawl throttles with that too
+		if status == http.StatusNotFound {
+			err = fmt.Errorf("%w: %w", corpus.ErrMissing, err)
+		} else if isBusy(status) || status == http.StatusForbidden { // Common Crawl throttles with that too
 			err = &passing{error: err, wait: retryAfter(response.Header)}
 		}
 		return r, err

@@ -78,8 +78,6 @@ func (o s3Object) inRegion(options *s3.Options) {
 	}
 }
 
-var errNoObject = errors.New("there is no such object")
-
 // explain keeps only the status and the code of an answer, whose message can
 // quote the access key.
 func (o s3Object) explain(err error) error {
@@ -107,7 +105,7 @@ func (o s3Object) explain(err error) error {
 	case isBusy(status):
 		return &passing{error: err, wait: retryAfter(answer.Response.Header)}
 	case status == http.StatusNotFound:
-		return fmt.Errorf("%w: %w", errNoObject, err)
+		return fmt.Errorf("%w: %w", corpus.ErrMissing, err)
 	case status == http.StatusRequestedRangeNotSatisfiable:
 		return fmt.Errorf("%w: it has shrunk", errChanged)
 	}
@@ -151,7 +149,7 @@ func (o s3Object) get(ctx context.Context, offset int64, probe bool) (reply, err
 func (c client) expandS3(ctx context.Context, o s3Object) ([]corpus.Input, error) {
 	prefix, _, isPattern := strings.Cut(o.key, "*")
 	if !isPattern && prefix != "" && !strings.HasSuffix(prefix, "/") {
-		if inputs, err := c.expandOne(ctx, o.name(), o); !errors.Is(err, errNoObject) {
+		if inputs, err := c.expandOne(ctx, o.name(), o); !errors.Is(err, corpus.ErrMissing) {
 			return inputs, err
 		}
 		prefix += "/"
