@@ -35,7 +35,7 @@ func (r *Run) Workers() int { return r.config.Workers }
 func (r *Run) Memory() int64 { return r.config.Memory }
 
 // TempDir returns the folder under which the stage may make, and must remove,
-// scratch files. As for [os.MkdirTemp], "" means the system's.
+// scratch files. It may not exist yet. As for [os.MkdirTemp], "" means the system's.
 func (r *Run) TempDir() string { return r.config.TempDir }
 
 // Protected returns the pipeline's protected corpus, or nil.

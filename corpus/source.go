@@ -12,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/refinedweb-go/refinedweb"
+	"github.com/refinedweb-go/refinedweb/internal/atomicfile"
 	"github.com/refinedweb-go/refinedweb/internal/targets"
 	"github.com/refinedweb-go/refinedweb/internal/unpack"
 )
@@ -185,7 +186,11 @@ func (r *reader) readParquet(stored io.Reader, size int64) error {
 	}
 	at, seekable := stored.(io.ReaderAt)
 	if !seekable || size < 0 || r.in.Compressed() {
-		spool, err := os.CreateTemp(r.run.TempDir(), "refinedweb-*.parquet")
+		var spool *os.File
+		err := atomicfile.InFolder(r.run.TempDir(), func() (err error) {
+			spool, err = os.CreateTemp(r.run.TempDir(), "refinedweb-*.parquet")
+			return err
+		})
 		if err != nil {
 			return err
 		}

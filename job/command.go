@@ -96,7 +96,7 @@ func (c *Command) Run(ctx context.Context) error {
 	context.AfterFunc(ctx, stop) // a second signal kills
 	// A closed pipe must be an error like any other, so that scratch files are removed.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	defer cli.Tune(c.Workers, c.Memory)()
+	cli.Tune(c.Workers, c.Memory)
 
 	j := c.Job
 	progress := cli.NewProgress(os.Stderr)

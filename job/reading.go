@@ -47,9 +47,9 @@ func (in *input) refresh() error {
 
 // checkUnchanged fails if a task has read an input, and it is not now what it was.
 func (w *workspace) checkUnchanged(reader string, index int, now input) error {
-	m, err := w.readMark(doneDir, reader, index)
+	m, err := w.readMark(doneDir, reader, index, nil)
 	if errors.Is(err, fs.ErrNotExist) {
-		m, err = w.readMark(undoneDir, reader, index)
+		m, err = w.readMark(undoneDir, reader, index, nil)
 	}
 	switch {
 	case errors.Is(err, fs.ErrNotExist):

@@ -65,20 +65,21 @@ func (w *workspace) gather(ctx context.Context) (*Report, error) {
 	}
 	for _, p := range w.phases[:len(w.phases)-1] {
 		for index := 0; index < p.tasks && ctx.Err() == nil; index++ {
-			m, err := w.readMark(doneDir, p.name, index)
+			var counted tally
+			m, err := w.readMark(doneDir, p.name, index, &counted)
 			if err != nil {
 				return nil, err
 			}
-			r.addMark(m)
+			r.addTally(counted)
 			if p.inputs != nil && p.name != protectPhase {
-				r.Files[index].add(p.name, m)
+				r.Files[index].add(p.name, m, counted)
 			}
 		}
 	}
 	return r, ctx.Err()
 }
 
-func (r *Report) addMark(m *mark) {
+func (r *Report) addTally(m tally) {
 	for _, stage := range m.Report.Stages {
 		r.stage(stage.Name).Add(stage)
 	}
@@ -88,8 +89,8 @@ func (r *Report) addMark(m *mark) {
 	r.Add(&refinedweb.Report{Damaged: m.Report.Damaged, Domains: m.Report.Domains})
 }
 
-func (f *FileReport) add(phase string, m *mark) {
-	for _, stage := range m.Report.Stages {
+func (f *FileReport) add(phase string, m *mark, counted tally) {
+	for _, stage := range counted.Report.Stages {
 		if phase == readPhase && stage.Name == "read" {
 			f.DocsIn, f.BytesIn = stage.DocsIn, stage.BytesIn
 		}

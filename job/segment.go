@@ -123,7 +123,7 @@ func (s segment) pipelineStages(t *task) []refinedweb.Stage {
 // fromSpool returns the documents that the segment before parked, and a check
 // that they were as many.
 func (s segment) fromSpool(t *task, in input, previous string) (refinedweb.Source, func(*refinedweb.StageReport) error, error) {
-	before, err := s.w.readMark(doneDir, previous, t.index)
+	before, err := s.w.readMark(doneDir, previous, t.index, nil)
 	if err == nil && !in.Stream {
 		err = errors.Join(in.refresh(), s.w.checkUnchanged(readPhase, t.index, in))
 	}
@@ -154,5 +154,5 @@ func (s segment) record(t *task, report *refinedweb.Report) {
 	for _, stage := range stages {
 		t.record(stage)
 	}
-	t.mark.Report.Damaged, t.mark.Report.Domains = report.Damaged, report.Domains
+	t.tally.Report.Damaged, t.tally.Report.Domains = report.Damaged, report.Domains
 }

@@ -1,12 +1,12 @@
 package job
 
 import (
+	"bytes"
 	"context"
 	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"iter"
 	"os"
 	"path/filepath"
@@ -27,21 +27,9 @@ type task struct {
 	meter   *meter // nil if nobody watches
 
 	dir    string   // private, and removed afterwards
-	staged []string // where the files in dir go on success
+	staged []string // where its results go on success
 	mark   mark
-}
-
-// A mark is the file that says a task is done, and what it counted.
-type mark struct {
-	Version int               `json:"version"`
-	Report  refinedweb.Report `json:"report"`
-	// Time holds what the stages' notes leave out of JSON.
-	Time map[string]time.Duration `json:"time,omitempty"`
-	// Read is the input as the task found it.
-	Read *reading `json:"read,omitempty"`
-	// Passed counts the documents and bytes that the task handed on.
-	Passed      int64 `json:"passed"`
-	PassedBytes int64 `json:"passed_bytes"`
+	tally  tally
 }
 
 // stage returns where to write a file that is to appear at path if the task succeeds.
@@ -51,13 +39,21 @@ func (t *task) stage(path string) string {
 }
 
 func (t *task) stagedPath(i int) string {
-	return filepath.Join(t.dir, strconv.Itoa(i)+"-"+filepath.Base(t.staged[i]))
+	_, extension := splitExtension(filepath.Base(t.staged[i]))
+	return t.dir + "-" + strconv.Itoa(i) + extension // beside the folder, which most tasks never need
+}
+
+func (t *task) cleanUp() {
+	_ = os.RemoveAll(t.dir) // or else the next run sweeps up
+	for i := range t.staged {
+		_ = os.Remove(t.stagedPath(i))
+	}
 }
 
 // record adds a stage's counts and notes to the task's mark.
 func (t *task) record(stage *refinedweb.StageReport) {
-	t.mark.Report.Stages = append(t.mark.Report.Stages, stage)
-	t.mark.Time[stage.Name] += stage.Notes.Time
+	t.tally.Report.Stages = append(t.tally.Report.Stages, stage)
+	t.tally.Time[stage.Name] += stage.Notes.Time
 }
 
 // recordNotes is for a stage that saw documents without deciding on them.
@@ -67,8 +63,8 @@ func (t *task) recordNotes(name string, stage *refinedweb.StageReport) {
 
 func (w *workspace) runTask(ctx context.Context, p *step, t *task) error {
 	t.dir = w.path(tempDir, rand.Text())
-	t.mark = mark{Version: formatVersion, Time: map[string]time.Duration{}}
-	defer os.RemoveAll(t.dir)
+	t.mark.Version, t.tally.Time = formatVersion, map[string]time.Duration{}
+	defer t.cleanUp()
 	err := p.run(ctx, t)
 	if err == nil {
 		err = w.commit(p, t)
@@ -91,16 +87,19 @@ func (w *workspace) commit(p *step, t *task) error {
 			return err
 		}
 	}
-	for _, stage := range t.mark.Report.Stages {
+	for _, stage := range t.tally.Report.Stages {
 		for _, samples := range stage.Notes.Samples {
 			for i, s := range samples {
 				samples[i].Text, samples[i].After = w.mask(s.Text), w.mask(s.After)
 			}
 		}
 	}
-	data, err := json.Marshal(t.mark)
+	t.staged = nil
+	var data bytes.Buffer
+	lines := json.NewEncoder(&data)
+	err := errors.Join(lines.Encode(t.mark), lines.Encode(t.tally))
 	if err == nil {
-		err = atomicfile.Write(w.markPath(p.name, t.index), data)
+		err = atomicfile.Write(w.markPath(p.name, t.index), data.Bytes())
 	}
 	if err == nil && p.readsOwn != "" {
 		_ = os.Remove(w.scratchFile(p.readsOwn, t.index)) // or else with its whole kind, later
@@ -113,39 +112,6 @@ func (w *workspace) mask(text string) string {
 		return text
 	}
 	return w.About.Mask(text)
-}
-
-func (w *workspace) markPath(name string, index int) string {
-	return phase.FilePath(w.path(doneDir), name, index)
-}
-
-func (w *workspace) isDone(p *step, index int) bool {
-	_, err := os.Stat(w.markPath(p.name, index))
-	return err == nil
-}
-
-// undo reopens a task. Its mark is kept aside, as later tasks may have built on
-// the input that it read.
-func (w *workspace) undo(p *step, index int) error {
-	return move(w.markPath(p.name, index), phase.FilePath(w.path(undoneDir), p.name, index))
-}
-
-func move(from, to string) error {
-	if err := os.MkdirAll(filepath.Dir(to), 0o777); err != nil {
-		return err
-	}
-	return os.Rename(from, to)
-}
-
-func (w *workspace) readMark(dir, name string, index int) (*mark, error) {
-	path := phase.FilePath(w.path(dir), name, index)
-	m, err := readVersioned[mark](path, formatVersion)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("task %s:%d is not done: %w", name, index, err)
-	} else if errors.As(err, new(*json.SyntaxError)) {
-		return nil, &spill.CorruptError{Path: path, Problem: "is cut short or garbled"}
-	}
-	return m, err
 }
 
 // pipeline returns a pipeline with the task's share of the machine.

@@ -232,3 +232,14 @@ func TestFileThatTheServerLacksCountsAsDamaged(t *testing.T) {
 	expect(t, 1, args, "gone.warc", "404")
 	expect(t, 0, append(args, "--skip-damaged"), "Damaged: ", "gone.warc", "near_duplicate 1")
 }
+
+func TestRemoteParquetGivesWhatTheLocalFileGives(t *testing.T) {
+	pages, _ := runJob(t, "run", "--stages", "extract", "--format", "parquet", sample)
+	server := httptest.NewServer(http.FileServer(http.Dir(filepath.Join(pages, "data"))))
+	defer server.Close()
+	local, _ := runJob(t, "dedup", pages)
+	remote, report := runJob(t, "dedup", server.URL+"/sample.parquet")
+	if report.Written() == 0 || content(t, remote, "data", "sample.parquet") != content(t, local, "data", "sample.parquet") {
+		t.Errorf("the shards differ:\n%s", report)
+	}
+}

@@ -4,6 +4,7 @@ package atomicfile
 import (
 	"crypto/rand"
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 )
@@ -18,16 +19,29 @@ type File struct {
 // Create starts a file, making its folder if need be.
 func Create(path string) (*File, error) {
 	dir := filepath.Dir(path)
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return nil, err
-	}
 	// Not os.CreateTemp: its mode 0600 would hide the result from the user's group.
 	temp := filepath.Join(dir, "."+rand.Text()+".partial")
-	f, err := os.OpenFile(temp, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o666)
+	f := &File{path: path}
+	err := InFolder(dir, func() (err error) {
+		f.File, err = os.OpenFile(temp, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o666)
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}
-	return &File{File: f, path: path}, nil
+	return f, nil
+}
+
+// InFolder calls put, and if that finds something missing, makes dir and calls
+// it again. The folder is nearly always there, so this spares looking first.
+func InFolder(dir string, put func() error) error {
+	if err := put(); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
+	return put()
 }
 
 // Commit flushes the file to disk and gives it its name.

@@ -44,16 +44,12 @@ func redact(message string) string {
 	return url.ReplaceAllString(message, "$1$2")
 }
 
-const (
-	// heapFloor spares a small heap from being collected after every few pages.
-	heapFloor = 24 << 20
-	// headroom is for what lies outside the budget: caches, buffers and garbage.
-	headroom = 64 << 20
-)
+// headroom is for what lies outside the memory budget: caches, buffers and garbage.
+const headroom = 64 << 20
 
-// Tune fits the runtime to a job's workers and memory, where they are set, and
-// returns a function to call when it ends. The runtime's own variables win.
-func Tune(workers int, memory int64) (done func()) {
+// Tune fits the runtime to a job's workers and memory, where they are set.
+// GOMEMLIMIT wins.
+func Tune(workers int, memory int64) {
 	if workers > 0 && workers < runtime.GOMAXPROCS(0) {
 		runtime.GOMAXPROCS(workers)
 	}
@@ -61,9 +57,5 @@ func Tune(workers int, memory int64) (done func()) {
 		var stats runtime.MemStats
 		runtime.ReadMemStats(&stats) // models and lists are loaded by now
 		debug.SetMemoryLimit(memory + int64(stats.HeapAlloc) + headroom)
-		return func() {}
 	}
-	// Never touched, so never resident: it only makes the collector wait longer.
-	ballast := make([]byte, heapFloor*runtime.GOMAXPROCS(0))
-	return func() { runtime.KeepAlive(ballast) }
 }

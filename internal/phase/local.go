@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/refinedweb-go/refinedweb"
+	"github.com/refinedweb-go/refinedweb/internal/atomicfile"
 	"github.com/refinedweb-go/refinedweb/internal/spool"
 )
 
@@ -34,7 +35,11 @@ func (l Local) Name() string { return l.Stage.Name() }
 // Process spools and scans all of in, reduces, and then yields the survivors.
 func (l Local) Process(run *refinedweb.Run, in iter.Seq[refinedweb.Document]) iter.Seq[refinedweb.Document] {
 	return func(yield func(refinedweb.Document) bool) {
-		dir, err := os.MkdirTemp(run.TempDir(), "refinedweb-")
+		var dir string
+		err := atomicfile.InFolder(run.TempDir(), func() (err error) {
+			dir, err = os.MkdirTemp(run.TempDir(), "refinedweb-")
+			return err
+		})
 		if err != nil {
 			run.Fail(err)
 			return
