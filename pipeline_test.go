@@ -1,6 +1,7 @@
 package refinedweb_test
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -215,7 +216,10 @@ func TestLeavingTheLoopCleansUp(t *testing.T) {
 		p := refinedweb.New(minhash.DefaultCopies().Stage(), refinedweb.Map("same", func(d doc) doc { return d }))
 		p.TempDir = dir
 		all := p.All(t.Context(), refinedweb.FromSeq(numbered(5000)))
-		for range all {
+		for _, err := range all {
+			if err != nil {
+				t.Error(err)
+			}
 			break
 		}
 		defer func() {
@@ -223,8 +227,8 @@ func TestLeavingTheLoopCleansUp(t *testing.T) {
 				t.Errorf("the loop's own panic came out as %v", got)
 			}
 		}()
-		for range all {
-			panic(errInjected)
+		for _, err := range all {
+			panic(cmp.Or(err, errInjected))
 		}
 	})
 	if left, _ := os.ReadDir(dir); len(left) > 0 {
