@@ -133,7 +133,7 @@ func (w *writer) endGroup() error {
 	if len(w.text.defs) > 0 {
 		w.startPacking()
 	}
-	fields := s2.Encode(nil, w.fields)
+	fields := s2.EncodeSnappy(nil, w.fields)
 	if err := w.storePages(0); err != nil {
 		return err
 	}

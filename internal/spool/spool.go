@@ -1,6 +1,6 @@
 // Package spool parks documents on disk between the phases of a stage.
 //
-// A spool is a spill file of one section, which holds S2-compressed blocks, each
+// A spool is a spill file of one section, which holds Snappy blocks, each
 // behind its length. A block holds records, each behind its length. All numbers
 // are uvarints, and a string is its length and its bytes:
 //
@@ -75,7 +75,7 @@ func (w *Writer) Write(doc refinedweb.Document) error {
 }
 
 func (w *Writer) flush() {
-	w.packed = s2.Encode(w.packed[:cap(w.packed)], w.block)
+	w.packed = s2.EncodeSnappy(w.packed[:cap(w.packed)], w.block)
 	w.file.Append(0, binary.AppendUvarint(nil, uint64(len(w.packed))))
 	w.file.Append(0, w.packed)
 	w.block = w.block[:0]
