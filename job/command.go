@@ -21,6 +21,7 @@ import (
 	"github.com/refinedweb-go/refinedweb/corpus/remote"
 	"github.com/refinedweb-go/refinedweb/internal/cli"
 	"github.com/refinedweb-go/refinedweb/internal/display"
+	"github.com/refinedweb-go/refinedweb/internal/notice"
 )
 
 // Main makes the program a command that runs the stages as a job, with the
@@ -101,6 +102,7 @@ func (c *Command) Run(ctx context.Context) error {
 	j := c.Job
 	progress := cli.NewProgress(os.Stderr)
 	defer progress.Clear()
+	ctx = notice.With(ctx, progress.Say)
 	if !c.quiet {
 		j.Started, j.Progress = func(plan *Plan) { printPlan(os.Stderr, plan) }, progress.Show
 	}

@@ -6,12 +6,15 @@
 package main
 
 import (
+	"context"
 	"errors"
+	"os"
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
 	"github.com/refinedweb-go/refinedweb/internal/cli"
+	"github.com/refinedweb-go/refinedweb/internal/notice"
 )
 
 func main() {
@@ -39,7 +42,7 @@ The same command again resumes. Exit status: 0 done, 1 failed, 2 bad usage.`,
 	// Whatever fails before a verb starts is the fault of the command line.
 	started := false
 	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
-	cmd, err := root.ExecuteC()
+	cmd, err := root.ExecuteContextC(notice.With(context.Background(), cli.NewProgress(os.Stderr).Say))
 	if err != nil && !started {
 		err = cli.Usage(errors.Join(err, errors.New("See "+cmd.CommandPath()+" --help")))
 	}

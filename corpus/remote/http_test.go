@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/refinedweb-go/refinedweb/corpus"
+	"github.com/refinedweb-go/refinedweb/internal/notice"
 )
 
 // quick is Default with short waits, and with no host to fall back on.
@@ -304,5 +305,18 @@ func TestValidate(t *testing.T) {
 	}
 	if err := Default().Validate(); err != nil {
 		t.Error(err)
+	}
+}
+
+func TestLongWaitsAreExplained(t *testing.T) {
+	busy := status(http.StatusForbidden)
+	server := serve(t, busy, busy, busy, busy, file(content, `"1"`))
+	var said []string
+	ctx := notice.With(t.Context(), func(text string) { said = append(said, text) })
+	if _, err := quick().Expand(ctx, server.URL+"/a.warc?key=SECRET"); err != nil {
+		t.Fatal(err)
+	}
+	if all := strings.Join(said, "\n"); len(said) != 2 || !strings.Contains(all, "403") || !strings.Contains(all, "retry 4 of 5") || strings.Contains(all, "SECRET") {
+		t.Errorf("the user was told %q", said)
 	}
 }

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
+
+	"github.com/refinedweb-go/refinedweb/internal/notice"
 )
 
 // A passing is a failure that another try may not meet.
@@ -24,6 +26,7 @@ type passing struct {
 
 const (
 	doubtfulRetries = 2
+	quietRetries    = 2 // a busy server makes so many routine
 	maxRetryAfter   = 10 * time.Minute
 )
 
@@ -78,8 +81,12 @@ func (r *retrier) wait(ctx context.Context, err error) error {
 	case r.failures > r.limit || p.doubtful && !r.proven && r.failures > doubtfulRetries:
 		return fmt.Errorf("gave up after %d tries: %w", r.failures, p.error)
 	}
+	pause := max(r.waits.NextBackOff(), min(p.wait, maxRetryAfter))
+	if r.failures > quietRetries {
+		notice.Post(ctx, fmt.Sprintf("%v; retry %d of %d in %v", p.error, r.failures, r.limit, pause.Round(time.Second)))
+	}
 	select {
-	case <-time.After(max(r.waits.NextBackOff(), min(p.wait, maxRetryAfter))):
+	case <-time.After(pause):
 		return nil
 	case <-ctx.Done():
 		return context.Cause(ctx)

@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"os"
+	"sync"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
@@ -22,9 +23,11 @@ const steps = 1000
 type Progress struct {
 	out      *os.File
 	terminal bool
-	phase    string
-	printed  time.Duration
-	bar      *progressbar.ProgressBar
+
+	mu      sync.Mutex
+	phase   string
+	printed time.Duration
+	bar     *progressbar.ProgressBar
 }
 
 // NewProgress returns a display that writes to out.
@@ -34,8 +37,10 @@ func NewProgress(out *os.File) *Progress {
 
 // Show updates the display.
 func (d *Progress) Show(p refinedweb.Progress) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
 	if p.Phase != d.phase {
-		d.Clear()
+		d.clear()
 		d.phase, d.printed = p.Phase, -lineInterval
 	}
 	switch {
@@ -56,8 +61,22 @@ func (d *Progress) Show(p refinedweb.Progress) {
 	}
 }
 
+// Say prints a line, above the bar if there is one.
+func (d *Progress) Say(text string) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.clear()
+	_, _ = fmt.Fprintln(d.out, display.Safe(redact(text)))
+}
+
 // Clear takes the bar off the screen.
 func (d *Progress) Clear() {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.clear()
+}
+
+func (d *Progress) clear() {
 	if d.bar != nil {
 		_ = d.bar.Clear()
 		d.bar = nil
