@@ -26,7 +26,7 @@ import (
 const (
 	stageName = "exact"
 	// formatVersion changes with the layout of any file, and with the hashes in them.
-	formatVersion = 2
+	formatVersion = 1
 )
 
 // The kinds of file that pass between the steps.
