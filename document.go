@@ -1,6 +1,7 @@
 package refinedweb
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"strconv"
@@ -10,7 +11,7 @@ import (
 // A Document is one page or text on its way through a pipeline.
 type Document struct {
 	Text   string
-	URL    string // empty if unknown
+	URL    string // for stages to read, or empty; what is written is the field that it came from
 	Fields Fields // the rest of the record
 	Page   *Page  // a crawled page whose text is yet to be extracted, or nil
 	Origin Origin
@@ -95,8 +96,10 @@ func (f Fields) Text(name string) string {
 	return text
 }
 
-// Set gives the named field a value, which must be JSON. A new field goes last.
-func (f *Fields) Set(name, value string) {
+// SetJSON gives the named field a value, as [Fields.Get] returns it; "" is null.
+// A new field goes last. The writers fail on a value that is not JSON.
+func (f *Fields) SetJSON(name, value string) {
+	value = cmp.Or(value, "null")
 	fields := append(make(Fields, 0, len(*f)+1), *f...)
 	if i := fields.index(name); i >= 0 {
 		fields[i].Value = value
@@ -109,19 +112,19 @@ func (f *Fields) Set(name, value string) {
 // SetText sets the named field to a string.
 func (f *Fields) SetText(name, text string) {
 	if !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' }) {
-		f.Set(name, `"`+text+`"`)
+		f.SetJSON(name, `"`+text+`"`)
 		return
 	}
 	var quoted strings.Builder
 	encoder := json.NewEncoder(&quoted)
 	encoder.SetEscapeHTML(false)
 	_ = encoder.Encode(text) // a string always encodes
-	f.Set(name, strings.TrimSuffix(quoted.String(), "\n"))
+	f.SetJSON(name, strings.TrimSuffix(quoted.String(), "\n"))
 }
 
 // SetInt sets the named field to an integer.
 func (f *Fields) SetInt(name string, n int64) {
-	f.Set(name, strconv.FormatInt(n, 10))
+	f.SetJSON(name, strconv.FormatInt(n, 10))
 }
 
 // SetFloat sets the named field to a number, or to null if x is not finite.
@@ -130,10 +133,10 @@ func (f *Fields) SetFloat(name string, x float64) {
 	value, err := json.Marshal(x)
 	switch {
 	case err != nil:
-		f.Set(name, "null")
+		f.SetJSON(name, "null")
 	case strings.ContainsAny(string(value), ".e"):
-		f.Set(name, string(value))
+		f.SetJSON(name, string(value))
 	default:
-		f.Set(name, string(value)+".0")
+		f.SetJSON(name, string(value)+".0")
 	}
 }

@@ -1,6 +1,7 @@
 package refinedweb
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -66,7 +67,8 @@ func (p *Pipeline) Validate() error {
 
 // Run writes the documents that pass all stages to sink. It commits the sink
 // only if the whole input went through. The report is never nil: after an error
-// it counts the documents then in flight as "unfinished".
+// it counts the documents then in flight as "unfinished". With a nil sink, the
+// report is all that there is.
 func (p *Pipeline) Run(ctx context.Context, source Source, sink Sink) (*Report, error) {
 	s := &session{config: *p, report: &Report{Domains: map[string]int64{}}}
 	if p.Workers <= 0 {
@@ -77,14 +79,10 @@ func (p *Pipeline) Run(ctx context.Context, source Source, sink Sink) (*Report, 
 	}
 	// The main sink commits last: output that exists has its side files too.
 	open := distinct(p.Evidence, p.Bad, p.Rejected, sink)
-	for _, sink := range open {
-		if file, ok := sink.(targets.Writer); ok {
-			ctx = targets.With(ctx, file.Target())
-		}
-	}
+	ctx, clash := targets.With(ctx, open)
 	s.ctx, s.cancel = context.WithCancelCause(ctx)
 	defer s.cancel(nil)
-	if err := p.Validate(); err != nil {
+	if err := cmp.Or(p.Validate(), clash); err != nil {
 		s.cancel(err)
 	}
 	defer func() {
@@ -94,11 +92,10 @@ func (p *Pipeline) Run(ctx context.Context, source Source, sink Sink) (*Report, 
 	}()
 
 	for doc := range s.connect(source) {
-		if err := sink.Write(doc); err != nil {
-			s.cancel(stageError("write", err))
+		if err := s.deliver(doc, sink); err != nil {
+			s.cancel(err)
 			break
 		}
-		s.report.countDomain(doc.URL)
 	}
 	err := context.Cause(s.ctx)
 	s.report.close(err != nil)
@@ -110,6 +107,19 @@ func (p *Pipeline) Run(ctx context.Context, source Source, sink Sink) (*Report, 
 		}
 	}
 	return s.report, err
+}
+
+func (s *session) deliver(doc Document, sink Sink) error {
+	if s.config.Protected != nil && !s.compared.Load() {
+		return errors.New("a protected corpus needs a deduplicating stage, and the pipeline has none")
+	}
+	if sink != nil {
+		if err := sink.Write(doc); err != nil {
+			return stageError("write", err)
+		}
+	}
+	s.report.countDomain(doc.URL)
+	return nil
 }
 
 // distinct drops nil sinks, and repeats of one that has several roles.

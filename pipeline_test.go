@@ -273,3 +273,14 @@ func TestSilentDropsAreCounted(t *testing.T) {
 		t.Errorf("error %v, report:\n%s", err, report)
 	}
 }
+
+func TestProtectionThatNoStageGivesIsAnError(t *testing.T) {
+	p := refinedweb.Pipeline{Protected: refinedweb.FromSeq(numbered(2))}
+	if report, err := p.Run(t.Context(), refinedweb.FromSeq(numbered(5)), nil); err == nil || !strings.Contains(err.Error(), "deduplicating stage") {
+		t.Errorf("got %v and\n%s", err, report)
+	}
+	p.Stages = append(p.Stages, minhash.DefaultCopies().Stage())
+	if report, err := p.Run(t.Context(), refinedweb.FromSeq(numbered(5)), nil); err != nil || report.Written() != 3 {
+		t.Errorf("got %v and\n%s", err, report)
+	}
+}

@@ -23,6 +23,8 @@ type session struct {
 	cancel context.CancelCauseFunc
 	report *Report
 	mu     sync.Mutex // guards the report and the side sinks
+
+	compared atomic.Bool // a stage has asked for the protected corpus
 }
 
 // Context returns a context that ends when the run fails or stops.
@@ -38,8 +40,12 @@ func (r *Run) Memory() int64 { return r.config.Memory }
 // scratch files. It may not exist yet. As for [os.MkdirTemp], "" means the system's.
 func (r *Run) TempDir() string { return r.config.TempDir }
 
-// Protected returns the pipeline's protected corpus, or nil.
-func (r *Run) Protected() Source { return r.config.Protected }
+// Protected returns the pipeline's protected corpus, or nil. A stage that
+// compares its input with that must ask before it yields a document.
+func (r *Run) Protected() Source {
+	r.compared.Store(true)
+	return r.config.Protected
+}
 
 // Notes returns the stage's part of the report.
 func (r *Run) Notes() *Notes { return r.stage.Notes }

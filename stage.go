@@ -23,7 +23,8 @@ type Stage interface {
 }
 
 // Filter returns a stage that keeps the documents for which keep is true, and
-// rejects the others as "filtered". Many goroutines call keep at once.
+// rejects the others as "filtered". Many goroutines call keep at once. Before
+// extraction, a crawled page has a URL and a Page but no Text.
 func Filter(name string, keep func(Document) bool) Stage {
 	return Step(name, "", func(doc *Document, _ *Notes) error {
 		if keep(*doc) {

@@ -47,9 +47,9 @@ func (c Config) Validate() error {
 	return errors.Join(errs...)
 }
 
-// TextFields returns the names under which a record's text is sought, the
+// textFields returns the names under which a record's text is sought, the
 // preferred one first.
-func (c Config) TextFields() []string {
+func (c Config) textFields() []string {
 	if c.TextField != "" {
 		return []string{c.TextField}
 	}

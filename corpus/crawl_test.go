@@ -144,6 +144,17 @@ func TestCrawlEndsInZeros(t *testing.T) { // as a download does whose file was m
 	read(page(one)+page(two)[:250]+strings.Repeat("\x00", 5000)).wantError(t, true, "cut short")
 }
 
+func TestCrawlMembersLostToZeros(t *testing.T) {
+	first, last := gzipped(page(one)), gzipped(page(three))
+	for file, kept := range map[string][]string{
+		first + strings.Repeat("\x00", 300) + last: {one, three},
+		first + strings.Repeat("\x00", 20_000):     {one},
+	} {
+		read(file).wantError(t, true, "zero bytes")
+		salvage(file).want(t, counts{}, kept...)
+	}
+}
+
 func TestCrawlCorruptMember(t *testing.T) {
 	first, middle, last := gzipped(page(one)), gzipped(page(two)), gzipped(page(three))
 	for at := range len(middle) {

@@ -91,17 +91,18 @@ func glob(pattern string) ([]string, error) {
 		if base == "**" {
 			matches = append(matches, dirs[i])
 		}
+		shards, _ := shardsOf(dirs[i]) // a pattern takes the shards that there are
 		for _, entry := range entries {
 			path := filepath.Join(dirs[i], entry.Name())
 			switch ok, err := filepath.Match(base, entry.Name()); {
 			case err != nil:
 				return nil, err
 			case !ok || !isData(entry.Name()) && base[0] != '.':
+			case shards != dirs[i] && shards != path:
 			case base != "**":
 				matches = append(matches, path)
 			case entry.IsDir():
-				data, _ := shardsOf(path) // a pattern takes the shards that there are
-				dirs = append(dirs, data)
+				dirs = append(dirs, path)
 			}
 		}
 	}

@@ -41,17 +41,19 @@ func TestExpand(t *testing.T) {
 		odd[1].jsonl docs/README`)
 	const all = "set/a.jsonl set/a/deep/y.gz set/a/z.jsonl set/b.jsonl set/license.jsonl"
 	for args, want := range map[string]string{
-		"set":                         all,
-		"set/*":                       all,
-		"set/**":                      all,
-		"set/**/*.jsonl":              "set/a.jsonl set/a/z.jsonl set/b.jsonl set/license.jsonl",
-		"*/?/z.jsonl":                 "set/a/z.jsonl",
-		"set/b.jsonl - set/[a].json?": "set/b.jsonl - set/a.jsonl",
-		"set/README.md set/.hid*":     "set/README.md set/.hidden",
-		"out":                         "out/data/a.jsonl",
-		"other":                       "other/b.jsonl other/data/a.jsonl other/report.json",
-		"**/a.jsonl":                  "other/data/a.jsonl out/data/a.jsonl set/a.jsonl",
-		"odd[1].jsonl":                "odd[1].jsonl",
+		"set":                                all,
+		"set/*":                              all,
+		"set/**":                             all,
+		"set/**/*.jsonl":                     "set/a.jsonl set/a/z.jsonl set/b.jsonl set/license.jsonl",
+		"*/?/z.jsonl":                        "set/a/z.jsonl",
+		"set/b.jsonl - set/[a].json?":        "set/b.jsonl - set/a.jsonl",
+		"set/README.md set/.hid*":            "set/README.md set/.hidden",
+		"out":                                "out/data/a.jsonl",
+		"out/**/*.jsonl out/*/a.jsonl out/*": "out/data/a.jsonl out/data/a.jsonl out/data/a.jsonl",
+		"ou?/rejected":                       "out/rejected/a.jsonl",
+		"other":                              "other/b.jsonl other/data/a.jsonl other/report.json",
+		"**/a.jsonl":                         "other/data/a.jsonl out/data/a.jsonl set/a.jsonl",
+		"odd[1].jsonl":                       "odd[1].jsonl",
 	} {
 		wantExpansion(t, args, want)
 	}

@@ -31,7 +31,7 @@ type lineReader struct {
 }
 
 func (r *reader) readLines() error {
-	l := lineReader{reader: r, textFields: r.TextFields()}
+	l := lineReader{reader: r, textFields: r.textFields()}
 	for more := true; more; {
 		r.position++
 		line, size, ended := l.peekLine()
@@ -142,6 +142,7 @@ func (l *lineReader) parse(raw []byte, last bool) error {
 // textMember returns the index of the member that holds the text.
 func (l *lineReader) textMember() (int, error) {
 	s := &l.objects
+	var other error
 	for _, want := range l.textFields {
 		named := func(m jsonl.Member) bool { return string(s.text(m.Name)) == want }
 		i := slices.IndexFunc(s.members, named)
@@ -152,6 +153,13 @@ func (l *lineReader) textMember() (int, error) {
 		if i >= 0 && s.line[s.members[i].Value.Start] == '"' {
 			return i, nil
 		}
+		if i >= 0 && other == nil {
+			value := s.members[i].Value
+			other = fmt.Errorf("its field %q is %.20s, which is no string", want, s.line[value.Start:value.End])
+		}
+	}
+	if other != nil {
+		return 0, other
 	}
 	var names []string
 	for _, m := range s.members[:min(len(s.members), 20)] {

@@ -10,6 +10,7 @@ import (
 	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/internal/atomicfile"
 	"github.com/refinedweb-go/refinedweb/internal/blockzip"
+	"github.com/refinedweb-go/refinedweb/internal/codec"
 	"github.com/refinedweb-go/refinedweb/internal/htmltext"
 	"github.com/refinedweb-go/refinedweb/internal/jsonl"
 )
@@ -41,6 +42,7 @@ type sink struct {
 	file    *atomicfile.File
 	encoder refinedweb.Sink
 	urls    urlFinder
+	value   []byte
 	err     error
 }
 
@@ -62,8 +64,33 @@ func (s *sink) Write(doc refinedweb.Document) error {
 		doc.Text = strings.ToValidUTF8(string(html), "\uFFFD")
 	}
 	doc.Page = nil
-	s.note(s.encoder.Write(s.complete(doc)))
+	if err := s.check(doc); err != nil {
+		s.note(fmt.Errorf("%s: %w", doc.Name(), err))
+	} else {
+		s.note(s.encoder.Write(s.complete(doc)))
+	}
 	return s.err
+}
+
+// check refuses fields that would spoil the file, or be lost.
+func (s *sink) check(doc refinedweb.Document) error {
+	for _, field := range doc.Fields {
+		if field.Value == "" {
+			continue
+		}
+		s.value = append(s.value[:0], field.Value...)
+		if err := jsonl.Check(s.value); err != nil {
+			return fmt.Errorf("the field %q is not JSON (for a string, use SetText): %w", field.Name, err)
+		}
+	}
+	if _, set := doc.Fields.Get("text"); set && !placesText(doc.Fields) && doc.Fields.Text("text") != doc.Text {
+		return errors.New(`the field "text" differs from Text: to change the text, set Text`)
+	}
+	return nil
+}
+
+func placesText(fields refinedweb.Fields) bool {
+	return slices.ContainsFunc(fields, func(f refinedweb.Field) bool { return f.Value == "" })
 }
 
 func (s *sink) Commit() error {
@@ -98,9 +125,9 @@ func (s *sink) open() bool {
 }
 
 func (s *sink) start() (err error) {
-	var parquet Codec
+	var parquet *codec.Codec
 	if s.format == Parquet {
-		if parquet, err = parquetCodec(); err != nil {
+		if parquet, err = codec.Parquet(); err != nil {
 			return err
 		}
 	}
@@ -131,7 +158,7 @@ func (s *sink) note(err error) {
 
 // complete gives a document that a caller made fields for its text and URL.
 func (s *sink) complete(doc refinedweb.Document) refinedweb.Document {
-	if slices.ContainsFunc(doc.Fields, func(f refinedweb.Field) bool { return f.Value == "" }) {
+	if placesText(doc.Fields) {
 		return doc
 	}
 	fields := append(make(refinedweb.Fields, 0, len(doc.Fields)+2), refinedweb.Field{Name: "text"})

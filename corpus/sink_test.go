@@ -5,6 +5,7 @@ import (
 	"compress/gzip"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -89,7 +90,7 @@ func TestWhatIsWritten(t *testing.T) {
 	for want, doc := range map[string]refinedweb.Document{
 		`{"text":"\"\\\n\u0000<é>` + "\ufffd\"}":  {Text: "\"\\\n\x00<é>\xff"},
 		`{"text":"a","url":"https://a.test/"}`:    {Text: "a", URL: "https://a.test/"},
-		`{"text":"a","n":[ 1 ]}`:                  {Text: "a", Fields: refinedweb.Fields{{Name: "n", Value: "[\n1\n]"}, {Name: "text", Value: "0"}}},
+		`{"text":"a","n":[ 1 ]}`:                  {Text: "a", Fields: refinedweb.Fields{{Name: "n", Value: "[\n1\n]"}, {Name: "text", Value: `"a"`}}},
 		`{"id":1,"content":"a"}`:                  {Text: "a", URL: "nested", Fields: refinedweb.Fields{{Name: "id", Value: "1"}, {Name: "content"}}},
 		`{"text":"<p>日本"}`:                        {Page: sjis},
 		`{"text":"<p>größer, cut in a letter: "}`: {Page: &refinedweb.Page{Body: []byte("<p>größer, cut in a letter: \xc3")}},
@@ -188,5 +189,35 @@ func TestFormatOf(t *testing.T) {
 		if got, ok := corpus.FormatOf(name); got != want || ok != (want != "") {
 			t.Errorf("%s: got %q, %v", name, got, ok)
 		}
+	}
+}
+
+func TestFieldsThatWouldSpoilTheFileAreRefused(t *testing.T) {
+	for cause, set := range map[string]func(*refinedweb.Fields){
+		`the field "topic"`: func(f *refinedweb.Fields) { f.SetJSON("topic", "science") },
+		"end of the value":  func(f *refinedweb.Fields) { f.SetJSON("n", `1,"text":"other"`) },
+		"set Text":          func(f *refinedweb.Fields) { f.SetText("text", "new") },
+	} {
+		doc := read(`{"id":"seven","text":"old"}`).docs[0]
+		set(&doc.Fields)
+		sink := corpus.NewWriter(io.Discard, corpus.JSONL)
+		if _ = sink.Write(doc); !strings.Contains(fmt.Sprint(sink.Commit()), cause) {
+			t.Errorf("no error says %s", cause)
+		}
+	}
+	doc := refinedweb.Document{Text: "words"}
+	absent, _ := doc.Fields.Get("absent")
+	doc.Fields.SetJSON("copy", absent)
+	if got := write(t, corpus.JSONL, doc); got != `{"text":"words","copy":null}`+"\n" {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestTwoSinksCannotShareAFile(t *testing.T) {
+	t.Chdir(t.TempDir())
+	p := refinedweb.Pipeline{Rejected: corpus.Create("./a.jsonl")}
+	_, err := p.Run(t.Context(), corpus.Default().Source(input(`{"text":"a"}`)), corpus.Create("a.jsonl"))
+	if !strings.Contains(fmt.Sprint(err), "two sinks") || files(t, ".") != 0 {
+		t.Errorf("got %v", err)
 	}
 }

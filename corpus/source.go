@@ -13,6 +13,7 @@ import (
 
 	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/internal/atomicfile"
+	"github.com/refinedweb-go/refinedweb/internal/codec"
 	"github.com/refinedweb-go/refinedweb/internal/targets"
 	"github.com/refinedweb-go/refinedweb/internal/unpack"
 )
@@ -105,7 +106,7 @@ func (r *reader) read(input Input) error {
 // judge ends a file that was read without failure, by the share of bad records.
 func (r *reader) judge(err error) error {
 	total := r.good + r.bad
-	if err == nil && (r.bad > r.good || r.bad > 10 && r.bad > total/100) {
+	if err == nil && codec.TooBad(r.bad, total) {
 		return r.damage(fmt.Errorf("%d of %d records are bad; the first is %w", r.bad, total, r.firstBad))
 	}
 	return err
@@ -180,7 +181,7 @@ func (r *reader) rejectBad(doc refinedweb.Document, raw []byte, reason string, c
 
 // readParquet hands the file to the registered codec, which needs to seek.
 func (r *reader) readParquet(stored io.Reader, size int64) error {
-	codec, err := parquetCodec()
+	parquet, err := codec.Parquet()
 	if err != nil {
 		return err
 	}
@@ -207,8 +208,9 @@ func (r *reader) readParquet(stored io.Reader, size int64) error {
 		}
 		at = spool
 	}
+	file := codec.File{ReaderAt: at, Name: r.name, Size: size, TextFields: r.textFields(), MaxRowBytes: r.MaxLineBytes}
 	var urls urlFinder
-	for doc := range codec.Read(r.run, r.Config, File{at, r.name, size}) {
+	for doc := range parquet.Read(r.run, file) {
 		if doc.URL == "" {
 			doc.URL = urls.find(doc.Fields)
 		}

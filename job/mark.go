@@ -24,6 +24,8 @@ type mark struct {
 	// Passed counts the documents and bytes that the task handed on.
 	Passed      int64 `json:"passed"`
 	PassedBytes int64 `json:"passed_bytes"`
+	// ShardBytes is the size of the shard that it wrote, if that has documents.
+	ShardBytes int64 `json:"shard_bytes,omitempty"`
 }
 
 // A tally is what a task counted.

@@ -224,11 +224,15 @@ func TestAnythingMayChangeUntilATaskHasFinished(t *testing.T) {
 	}
 }
 
-func TestLostShardIsMadeAgain(t *testing.T) {
+func TestChangedShardIsRefusedAndLostOneMadeAgain(t *testing.T) {
 	j := newJob(t, shards(t, t.TempDir(), 1, 3, 20))
 	run(t, j)
 	want := results(t, j.Output)
-	must(t, os.Remove(filepath.Join(j.Output, "data", "01.jsonl")))
+	shard := filepath.Join(j.Output, "data", "01.jsonl")
+	must(t, os.Truncate(shard, 100))
+	_, err := j.Run(t.Context())
+	wantError(t, err, "01.jsonl has 100 bytes")
+	must(t, os.Remove(shard))
 	run(t, j)
 	if got := results(t, j.Output); fmt.Sprint(got) != fmt.Sprint(want) {
 		t.Error("the output differs")

@@ -39,6 +39,8 @@ type step struct {
 	writes   []string
 	// results lists the lasting files without which a task is not done.
 	results func(index int) []string
+	// check, if set, may find fault with the results of a task that is done.
+	check func(index int) error
 }
 
 func (w *workspace) scratchFile(kind string, index int) string {
@@ -130,13 +132,17 @@ func (w *workspace) plan() (*Plan, error) {
 		}
 		plan.Phases[at] = Phase{Name: p.name, Tasks: p.tasks}
 		for index := range p.tasks {
-			if done[index] && intact(p, index) {
-				continue
+			kept := done[index] && intact(p, index)
+			if kept && p.check != nil {
+				err = p.check(index)
+			} else if done[index] && !kept {
+				err = w.undo(p, index)
 			}
-			if done[index] {
-				if err := w.undo(p, index); err != nil {
-					return nil, err
-				}
+			if err != nil {
+				return nil, err
+			}
+			if kept {
+				continue
 			}
 			plan.Phases[at].Pending = append(plan.Phases[at].Pending, index)
 			neededFiles[w.scratchFile(p.readsOwn, index)] = true

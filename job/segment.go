@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -44,12 +45,27 @@ func (s segment) step() *step {
 	} else {
 		p.writes = []string{urlsKind}
 		p.results = func(index int) []string { return []string{w.shardPath(index)} }
+		p.check = func(index int) error { return w.checkShard(p, index) }
 	}
 	return p
 }
 
 func (w *workspace) shardPath(index int) string {
 	return w.path(dataDir, filepath.FromSlash(w.manifest.Inputs[index].Shard))
+}
+
+// checkShard fails on a shard that is not as its task left it. It may be cut, or
+// edited on purpose, so it is neither trusted nor replaced.
+func (w *workspace) checkShard(p *step, index int) error {
+	m, err := w.readMark(doneDir, p.name, index, nil)
+	if err != nil || m.ShardBytes == 0 {
+		return nil // a bad mark is for the report to find
+	}
+	info, err := os.Stat(w.shardPath(index))
+	if err == nil && info.Size() != m.ShardBytes {
+		err = fmt.Errorf("the shard %s has %d bytes, and was written with %d: remove it to have it made again", w.shardPath(index), info.Size(), m.ShardBytes)
+	}
+	return err
 }
 
 func (s segment) run(ctx context.Context, t *task, previous string) error {

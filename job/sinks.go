@@ -3,6 +3,7 @@ package job
 import (
 	"context"
 	"errors"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -16,8 +17,11 @@ import (
 // A shardSink writes a task's shard, and the hashes of its URLs.
 type shardSink struct {
 	refinedweb.Sink
+	path  string
+	mark  *mark
 	urls  *spill.Writer
 	parts int
+	empty bool
 }
 
 func (w *workspace) newShardSink(ctx context.Context, t *task, in input) (refinedweb.Sink, error) {
@@ -26,18 +30,28 @@ func (w *workspace) newShardSink(ctx context.Context, t *task, in input) (refine
 	if err != nil {
 		return nil, err
 	}
-	return &shardSink{parquet.CreateLike(ctx, t.stage(w.shardPath(t.index)), in.file()), urls, parts}, nil
+	path := t.stage(w.shardPath(t.index))
+	return &shardSink{parquet.CreateLike(ctx, path, in.file()), path, &t.mark, urls, parts, true}, nil
 }
 
 func (s *shardSink) Write(doc refinedweb.Document) error {
-	if doc.URL != "" {
+	if s.empty = false; doc.URL != "" {
 		hash := urlset.Hash(doc.URL)
 		s.urls.AppendPair(urlset.PartOf(hash, s.parts), spill.Pair{Key: hash})
 	}
 	return s.Sink.Write(doc)
 }
 
-func (s *shardSink) Commit() error { return errors.Join(s.urls.Commit(), s.Sink.Commit()) }
+func (s *shardSink) Commit() error {
+	if err := errors.Join(s.urls.Commit(), s.Sink.Commit()); err != nil || s.empty { // an empty one may yet be aligned
+		return err
+	}
+	info, err := os.Stat(s.path)
+	if err == nil {
+		s.mark.ShardBytes = info.Size()
+	}
+	return err
+}
 
 func (s *shardSink) Abort() {
 	s.urls.Abort()

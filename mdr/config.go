@@ -29,9 +29,11 @@ import (
 // Config holds every setting of a recipe.
 type Config struct {
 	// Stages says which stages run. Their order is always that of [StageNames].
-	Stages []string `toml:"stages" comment:"Which stages run. They always run in this order:\nurl, extract, language, repetition, quality, lines, copies, minhash, c4, fineweb, exact, pii, tokens."`
+	Stages []string `toml:"stages" comment:"Which stages run. They always run in this order:\nurl, extract, language, repetition, quality, lines, copies, minhash, c4, fineweb, pii, exact, tokens."`
 
-	Read       corpus.Config      `toml:"read"`
+	// Read is no stage's: give it to a job, or use its Source method.
+	Read corpus.Config `toml:"read"`
+
 	URL        urlfilter.Config   `toml:"url"`
 	Extract    extract.Config     `toml:"extract"`
 	Language   langid.Config      `toml:"language"`

@@ -34,9 +34,10 @@ func (c Config) parts() []part {
 	for _, classifier := range c.Classifiers {
 		parts = append(parts, part{classifier.Name, classifier})
 	}
+	// No edit may follow exact, whose spans are offsets into the text.
 	return append(parts, []part{
 		{"copies", c.Copies}, {"minhash", c.MinHash}, {"c4", c.C4}, {"fineweb", c.FineWeb},
-		{"exact", c.Exact}, {"pii", c.PII}, {"tokens", tokenCount{}},
+		{"pii", c.PII}, {"exact", c.Exact}, {"tokens", tokenCount{}},
 	}...)
 }
 
@@ -75,6 +76,9 @@ func (c Config) Load() (*Recipe, error) {
 	if err := c.Validate(); err != nil {
 		return nil, err
 	}
+	if err := c.checkLanguages(); err != nil {
+		return nil, err
+	}
 	c.followLanguage()
 	r := &Recipe{Used: map[string]string{}}
 	for _, part := range c.parts() {
@@ -91,6 +95,20 @@ func (c Config) Load() (*Recipe, error) {
 		return nil, err
 	}
 	return r, nil
+}
+
+// checkLanguages catches a mistyped label when no language stage runs to refuse
+// it, as it would turn the rules of the intended language off.
+func (c Config) checkLanguages() error {
+	c.Language.Languages = slices.DeleteFunc(slices.Clone(c.Language.Languages), func(label string) bool {
+		_, ok := langtag.Find(c.Quality.Languages, label)
+		return ok
+	})
+	if slices.Contains(c.Stages, "language") || c.Language.Model != "" || len(c.Language.Languages) == 0 {
+		return nil
+	}
+	_, err := c.Language.Load()
+	return err
 }
 
 // followLanguage keeps English rules off unlabelled documents when the recipe

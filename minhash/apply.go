@@ -67,7 +67,7 @@ func (s *stage) judge(t *phase.Task, doc *refinedweb.Document, v verdict) bool {
 	case s.annotate:
 		doc.Fields.SetInt(s.name+"_cluster", v.cluster)
 		doc.Fields.SetInt(s.name+"_cluster_size", v.size)
-		doc.Fields.Set(s.name+"_duplicate", strconv.FormatBool(!v.has(stays)))
+		doc.Fields.SetJSON(s.name+"_duplicate", strconv.FormatBool(!v.has(stays)))
 		doc.Fields.SetText(s.name+"_duplicate_of", v.keeper)
 	case !v.has(stays):
 		reason := s.reason
@@ -97,8 +97,8 @@ func report(t *phase.Task, doc refinedweb.Document, v verdict) {
 	record.Fields.SetText("document", doc.Name())
 	record.Fields.SetInt("cluster", v.cluster)
 	record.Fields.SetInt("cluster_size", v.size)
-	record.Fields.Set("duplicate", strconv.FormatBool(!v.has(stays)))
+	record.Fields.SetJSON("duplicate", strconv.FormatBool(!v.has(stays)))
 	record.Fields.SetText("kept", v.keeper)
-	record.Fields.Set("kept_is_protected", strconv.FormatBool(v.has(protected)))
+	record.Fields.SetJSON("kept_is_protected", strconv.FormatBool(v.has(protected)))
 	t.Record(record)
 }

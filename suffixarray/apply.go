@@ -228,6 +228,6 @@ func setSpans(fields *refinedweb.Fields, spans []Span) {
 	for _, span := range spans {
 		chars, bytes = add(chars, span.CharStart, span.CharEnd), add(bytes, span.Start, span.End)
 	}
-	fields.Set("exact_spans", string(chars)+"]")
-	fields.Set("exact_byte_spans", string(bytes)+"]")
+	fields.SetJSON("exact_spans", string(chars)+"]")
+	fields.SetJSON("exact_byte_spans", string(bytes)+"]")
 }

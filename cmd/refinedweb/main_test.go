@@ -75,6 +75,9 @@ func TestRefusalsNameTheirCause(t *testing.T) {
 		{2, "at least one input", []string{"run"}},
 		{2, `no stage "minhush"`, []string{"run", "--stages", "minhush", text}},
 		{2, "would block nothing", []string{"run", "--preset", "c4", "--blocklist", text, text}},
+		{2, `"enn"`, []string{"filter", "--lang", "de, enn", text}},
+		{1, "must be text", []string{"run", "--against", sample, text}},
+		{1, `"text" is null`, []string{"run", file(t, "null.jsonl", `{"text":null}`)}},
 		{2, "no preset", []string{"run", "--preset", "pile", text}},
 		{2, "drop-any", []string{"run", "--exact", "snip", text}},
 		{2, "256MiB", []string{"run", "--memory", "256", text}},
@@ -241,5 +244,19 @@ func TestRemoteParquetGivesWhatTheLocalFileGives(t *testing.T) {
 	remote, report := runJob(t, "dedup", server.URL+"/sample.parquet")
 	if report.Written() == 0 || content(t, remote, "data", "sample.parquet") != content(t, local, "data", "sample.parquet") {
 		t.Errorf("the shards differ:\n%s", report)
+	}
+}
+
+func TestSpansHoldAfterAddressesAreMasked(t *testing.T) {
+	var passage string
+	for i := range 60 {
+		passage += fmt.Sprintf(" word%d", i*i)
+	}
+	lines := `{"text":"Ask somebody.with.a.long.name@mill.test first` + passage + `"}` + "\n" + `{"text":"Here is another text that ends alike` + passage + `"}`
+	output, _ := runJob(t, "run", "--stages", "exact,pii", "--exact", "mask", file(t, "in.jsonl", lines))
+	doc := documents(t, output)[0]
+	want := fmt.Sprintf("[[%d,%d]]", len(doc.Text)-len(passage)+1, len(doc.Text))
+	if got, _ := doc.Fields.Get("exact_byte_spans"); got != want || strings.Contains(doc.Text, "mill.test") {
+		t.Errorf("the spans are %s, want %s, in %q", got, want, doc.Text)
 	}
 }

@@ -47,7 +47,7 @@ func (s *settings) addFlags(cmd *cobra.Command) {
 		c.Exact.MinTokens = *minTokens
 	}
 	override(s, f.Bool, "keep-first", "spare the first copy of a repeated passage", func(c *mdr.Config) *bool { return &c.Exact.KeepFirst })
-	annotate := f.Bool("annotate", false, "mark duplicates in new fields, and remove none")
+	annotate := f.Bool("annotate", false, "mark duplicates in new fields, rather than remove them")
 	s.overrides["annotate"] = func(c *mdr.Config) {
 		c.Copies.Annotate, c.MinHash.Annotate, c.Exact.Annotate = *annotate, *annotate, *annotate
 	}
@@ -97,10 +97,7 @@ func (s *settings) config(verbStages []string) (mdr.Config, error) {
 	case s.flags.Changed("stages") && len(s.stages) == 0:
 		return config, cli.Usage(errors.New("--stages is empty: name some, or none"))
 	case s.flags.Changed("stages"):
-		for i, name := range s.stages {
-			s.stages[i] = strings.TrimSpace(name)
-		}
-		config.Only(s.stages...)
+		config.Only(trimmed(s.stages)...)
 	case verbStages != nil:
 		config.Only(verbStages...)
 	}
@@ -112,10 +109,18 @@ func (s *settings) config(verbStages []string) (mdr.Config, error) {
 			fmt.Fprintf(os.Stderr, "--%s has no effect, as the stage %s does not run\n", flag.Name, stage)
 		}
 	})
+	config.Language.Languages = trimmed(config.Language.Languages)
 	if s.flags.Changed("blocklist") && !slices.Contains(config.Stages, "url") { // too dangerous for a mere note
 		return config, cli.Usage(errors.New("--blocklist would block nothing, as the stage url does not run: add it with --stages"))
 	}
 	return config, cli.Usage(config.Validate())
+}
+
+func trimmed(list []string) []string {
+	for i, item := range list {
+		list[i] = strings.TrimSpace(item)
+	}
+	return list
 }
 
 // load fetches the downloads that the stages in use name, and loads the recipe.

@@ -22,7 +22,7 @@ func Example() {
 	path := filepath.Join(dir, "shard.parquet")
 
 	docs := []refinedweb.Document{{Text: "First."}, {Text: "Second."}}
-	docs[1].Fields.Set("tags", `["late","key"]`)
+	docs[1].Fields.SetJSON("tags", `["late","key"]`)
 
 	ctx, convert := context.Background(), refinedweb.New()
 	if _, err := convert.Run(ctx, refinedweb.FromSeq(slices.Values(docs)), corpus.Create(path)); err != nil {

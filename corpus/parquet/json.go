@@ -6,24 +6,7 @@ import (
 	"github.com/refinedweb-go/refinedweb/internal/jsonl"
 )
 
-// maxJSONDepth is the most that corpus.Config.MaxDepth can be.
-const maxJSONDepth = 100_000
-
-// A checker holds the buffers for checking JSON.
-type checker struct {
-	object  []byte
-	members []jsonl.Member
-}
-
-// isValue reports whether text is one JSON value, with nothing round it.
-func (c *checker) isValue(text []byte) bool {
-	var err error
-	c.object = append(append(append(c.object[:0], `{"":`...), text...), '}')
-	c.members, err = jsonl.AppendMembers(c.members[:0], c.object, maxJSONDepth)
-	return err == nil && c.members[0].Value.End-c.members[0].Value.Start == len(text)
-}
-
-// The rest of this file walks JSON that is known to be valid.
+// This file walks JSON that is known to be valid.
 
 // isNull also holds for the value of an absent member.
 func isNull(value []byte) bool { return len(value) == 0 || value[0] == 'n' }

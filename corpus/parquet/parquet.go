@@ -20,10 +20,11 @@ import (
 	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/corpus"
 	"github.com/refinedweb-go/refinedweb/internal/atomicfile"
+	"github.com/refinedweb-go/refinedweb/internal/codec"
 )
 
 func init() {
-	corpus.Register(corpus.Parquet, corpus.Codec{
+	codec.RegisterParquet(codec.Codec{
 		Read:      read,
 		NewWriter: func(w io.Writer) refinedweb.Sink { return newWriter(w) },
 	})

@@ -280,8 +280,8 @@ func TestFieldsThatStagesSet(t *testing.T) {
 			doc.Text = "edited"
 			doc.Fields.SetFloat("score", 0.1)
 			doc.Fields.SetInt("count", 300)
-			doc.Fields.Set("kind", "null")
-			doc.Fields.Set("spans", "[\n[0, 2]]")
+			doc.Fields.SetJSON("kind", "null")
+			doc.Fields.SetJSON("spans", "[\n[0, 2]]")
 		}
 		return doc
 	}))

@@ -10,7 +10,7 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/refinedweb-go/refinedweb"
-	"github.com/refinedweb-go/refinedweb/corpus"
+	"github.com/refinedweb-go/refinedweb/internal/codec"
 )
 
 // A reader turns the rows of a file into documents.
@@ -27,10 +27,10 @@ type reader struct {
 	damaged  bool
 }
 
-func read(run *refinedweb.Run, c corpus.Config, input corpus.File) iter.Seq[refinedweb.Document] {
+func read(run *refinedweb.Run, input codec.File) iter.Seq[refinedweb.Document] {
 	return func(yield func(refinedweb.Document) bool) {
-		r := reader{file: &file{at: input, size: input.Size, limit: c.MaxLineBytes}, run: run, name: input.Name}
-		r.rows.limit = c.MaxLineBytes
+		r := reader{file: &file{at: input, size: input.Size, limit: input.MaxRowBytes}, run: run, name: input.Name}
+		r.rows.limit = input.MaxRowBytes
 		if err := r.open(); err != nil {
 			r.report(err)
 			return
@@ -39,7 +39,7 @@ func read(run *refinedweb.Run, c corpus.Config, input corpus.File) iter.Seq[refi
 			return
 		}
 		var err error
-		if r.text, err = r.schema.textColumn(c.TextFields()); err == nil {
+		if r.text, err = r.schema.textColumn(input.TextFields); err == nil {
 			r.encoded, err = r.schema.encode()
 		}
 		if err != nil {
@@ -90,7 +90,7 @@ func (r *reader) readGroups(yield func(refinedweb.Document) bool) {
 		}
 		before += group.NumRows
 	}
-	if r.textless*2 > before || r.textless > max(10, before/100) {
+	if codec.TooBad(r.textless, before) {
 		r.report(fmt.Errorf("%d of %d rows are bad: their %q is null", r.textless, before, r.text.name()))
 	}
 }

@@ -251,7 +251,7 @@ func embeddedToPlain(dst, value []byte) ([]byte, bool) {
 }
 
 func isEmbeddable(value []byte) bool {
-	if !new(checker).isValue(value) || !utf8.Valid(value) || isNull(value) || bytes.ContainsAny(value, "\r\n") {
+	if jsonl.Check(value) != nil || len(bytes.TrimSpace(value)) < len(value) || !utf8.Valid(value) || isNull(value) || bytes.ContainsAny(value, "\r\n") {
 		return false
 	}
 	_, isQuoted := unquoteEmbedded(value)

@@ -21,9 +21,8 @@ type table struct {
 	rows    int64
 	keyRoom int // for shape.add
 
-	first   *origin // of the first document
-	last    *origin // of the last
-	checker checker
+	first *origin // of the first document
+	last  *origin // of the last
 }
 
 // An origin is the schema with which documents came; nil if they had none.
@@ -94,9 +93,6 @@ func (t *table) addField(row []byte, field refinedweb.Field) ([]byte, error) {
 	value := validUTF8(strings.Trim(field.Value, " \t\r\n"))
 	row = append(binary.AppendUvarint(binary.AppendUvarint(row, uint64(c.index)+1), uint64(len(value))), value...)
 	stored := row[len(row)-len(value):]
-	if !t.checker.isValue(stored) {
-		return row, fmt.Errorf("the field %q is not JSON: %.40q", field.Name, value)
-	}
 	c.lastRow = t.rows
 	c.add(stored, &t.keyRoom)
 	return row, nil

@@ -28,8 +28,3 @@ func Example() {
 	}
 	// Output: Read over HTTP. <nil>
 }
-
-func ExampleRedact() {
-	fmt.Println(remote.Redact("https://me:secret@data.example/a.warc.gz?Signature=secret"))
-	// Output: https://data.example/a.warc.gz
-}

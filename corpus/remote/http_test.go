@@ -290,7 +290,7 @@ func TestMalformedURLs(t *testing.T) {
 		"ftp://me:SECRET@host.invalid/a", "s3://KEY:SE/CRET@bucket/a", "s3://bucket/a?X-Amz-Signature=SECRET",
 	} {
 		_, err := quick().client().locate(url)
-		if shown := fmt.Sprint(err, Redact(url)); err == nil || strings.Contains(shown, "CRET") {
+		if shown := fmt.Sprint(err, redact(url)); err == nil || strings.Contains(shown, "CRET") {
 			t.Errorf("%s: got %s", url, shown)
 		}
 	}

@@ -78,7 +78,7 @@ func (c client) listed(line string) ([]corpus.Input, error) {
 		path := strings.TrimLeft(line, "/")
 		switch {
 		case !isPath(path):
-			return nil, fmt.Errorf("%.60q is not a path below base_url", Redact(line))
+			return nil, fmt.Errorf("%.60q is not a path below base_url", redact(line))
 		case c.BaseURL == "":
 			return nil, errors.New("a path needs base_url")
 		case !isURL(c.BaseURL):
@@ -89,7 +89,7 @@ func (c client) listed(line string) ([]corpus.Input, error) {
 		line = underBase(c.BaseURL, path)
 	}
 	object, err := c.locate(line)
-	return []corpus.Input{c.input(Redact(line), object, unknown)}, err
+	return []corpus.Input{c.input(redact(line), object, unknown)}, err
 }
 
 // isPath refuses what would leave the base, and the lines of an error page.

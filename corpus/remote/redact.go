@@ -17,9 +17,9 @@ func schemeOf(arg string) string {
 
 func isURL(arg string) bool { return schemeOf(arg) != "" }
 
-// Redact returns a URL without its user, password, query and fragment, as it may
+// redact returns a URL without its user, password, query and fragment, as it may
 // be shown or stored. A path comes back as it is.
-func Redact(arg string) string {
+func redact(arg string) string {
 	scheme := schemeOf(arg)
 	if scheme == "" {
 		return arg
@@ -66,7 +66,7 @@ type redacted struct{ error }
 
 func (e redacted) Error() string {
 	return urlPattern().ReplaceAllStringFunc(e.error.Error(), func(url string) string {
-		url, _ = cutQuery(Redact(url))
+		url, _ = cutQuery(redact(url))
 		return url
 	})
 }

@@ -101,7 +101,7 @@ func (c Config) Expand(ctx context.Context, args ...string) ([]corpus.Input, err
 // The name of a remote input lacks its credentials. They are taken from the one
 // of args that has this name, or else from BaseURL if the name lies under it.
 func (c Config) Input(name string, size int64, version string, args ...string) corpus.Input {
-	return corpus.Input{Name: Redact(name), Size: size, Version: version, Open: func(ctx context.Context) (io.ReadCloser, error) {
+	return corpus.Input{Name: redact(name), Size: size, Version: version, Open: func(ctx context.Context) (io.ReadCloser, error) {
 		if err := c.Validate(); err != nil {
 			return nil, err
 		}
@@ -126,14 +126,14 @@ func (c Config) Input(name string, size int64, version string, args ...string) c
 }
 
 func (c Config) withCredentials(name string, args []string) (string, error) {
-	args = slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return Redact(arg) != name })
+	args = slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return redact(arg) != name })
 	switch args = slices.Compact(args); {
 	case len(args) > 1:
 		return "", errors.New("several inputs differ only in their user or query, so the name does not say which one is meant")
 	case len(args) == 1:
 		return args[0], nil
 	}
-	if path, ok := strings.CutPrefix(name, Redact(underBase(c.BaseURL, ""))); ok && isURL(c.BaseURL) {
+	if path, ok := strings.CutPrefix(name, redact(underBase(c.BaseURL, ""))); ok && isURL(c.BaseURL) {
 		return underBase(c.BaseURL, path), nil
 	}
 	return name, nil
@@ -190,10 +190,10 @@ func (c client) expand(ctx context.Context, arg string) ([]corpus.Input, error) 
 	if inS3, ok := object.(s3Object); ok {
 		inputs, err = c.expandS3(ctx, inS3)
 	} else {
-		inputs, err = c.expandOne(ctx, Redact(arg), object)
+		inputs, err = c.expandOne(ctx, redact(arg), object)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", Redact(arg), err)
+		return nil, fmt.Errorf("%s: %w", redact(arg), err)
 	}
 	return inputs, nil
 }

@@ -117,7 +117,7 @@ func TestSeaweedFS(t *testing.T) {
 		}
 	}
 	for _, arg := range []string{"s3://corpus/dum", "s3://absent/a"} {
-		if _, err := c.Expand(t.Context(), arg); err == nil || !strings.Contains(err.Error(), arg+": there is no such file") {
+		if _, err := c.Expand(t.Context(), arg); err == nil || !strings.Contains(err.Error(), arg+": there is no such ") {
 			t.Errorf("got %v", err)
 		}
 	}

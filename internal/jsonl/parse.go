@@ -43,6 +43,19 @@ func AppendMembers(members []Member, line []byte, maxDepth int) ([]Member, error
 	return p.members, nil
 }
 
+// Check reports the fault of data, unless it is one value.
+func Check(data []byte) error {
+	const maxDepth = 100_000 // the most that a reader may be set to take
+	p := parser{data: data, depth: maxDepth}
+	if _, err := p.value(); err != nil {
+		return err
+	}
+	if p.next(); p.at < len(data) {
+		return p.unexpected("the end of the value")
+	}
+	return nil
+}
+
 type parser struct {
 	data    []byte
 	at      int

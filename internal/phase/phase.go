@@ -159,9 +159,12 @@ func Scan(stage Stage, t *Task, in iter.Seq[refinedweb.Document], keep func(refi
 	err := stage.Scan(t, func(yield func(refinedweb.Document) bool) {
 		for doc := range in {
 			var err error
-			if doc.Page != nil { // all such pages would count as copies of the empty text
+			switch {
+			case doc.Page != nil && t.Protected:
+				err = fmt.Errorf("%s: it is a crawled page, and a protected corpus must be text: extract it first", doc.Origin)
+			case doc.Page != nil: // all such pages would count as copies of the empty text
 				err = fmt.Errorf("%s: %w", doc.Origin, textstage.ErrPage)
-			} else if keep != nil {
+			case keep != nil:
 				err = keep(doc)
 			}
 			if err != nil {

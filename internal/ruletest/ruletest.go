@@ -56,7 +56,7 @@ func check(tb testing.TB, err error) {
 func Doc(text, language string) refinedweb.Document {
 	doc := refinedweb.Document{Text: text}
 	if language != "" {
-		doc.Fields.Set("language", language)
+		doc.Fields.SetJSON("language", language)
 	}
 	return doc
 }

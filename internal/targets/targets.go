@@ -6,21 +6,35 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
+	"slices"
 )
 
-// A Writer is a sink that replaces a file when it commits.
-type Writer interface{ Target() string }
+// A writer is a sink that replaces a file when it commits, unless its Target is "".
+type writer interface{ Target() string }
 
 type key struct{}
 
-// With returns a context that also knows the file at path, if there is one yet.
-func With(ctx context.Context, path string) context.Context {
-	info, err := os.Stat(path)
-	if err != nil {
-		return ctx
-	}
+// With returns a context that also knows the existing files that sinks will
+// replace, and an error if two of them would write the same.
+func With[Sink any](ctx context.Context, sinks []Sink) (context.Context, error) {
 	known, _ := ctx.Value(key{}).([]os.FileInfo)
-	return context.WithValue(ctx, key{}, append([]os.FileInfo{info}, known...))
+	taken := map[string]bool{}
+	for _, sink := range sinks {
+		file, ok := any(sink).(writer)
+		if !ok || file.Target() == "" {
+			continue
+		}
+		path, _ := filepath.Abs(file.Target()) // if that fails, so will the sink
+		if taken[path] {
+			return ctx, fmt.Errorf("two sinks would write %s: use one for both, or two files", file.Target())
+		}
+		taken[path] = true
+		if info, err := os.Stat(path); err == nil {
+			known = append(slices.Clip(known), info)
+		}
+	}
+	return context.WithValue(ctx, key{}, known), nil
 }
 
 // Check fails if the input at path is a file that the run will replace.

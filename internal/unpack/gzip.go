@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 
 	"github.com/klauspost/compress/gzip"
@@ -45,16 +46,8 @@ func (m *members) Read(p []byte) (int, error) {
 
 func (m *members) open() error {
 	m.verified = m.offset
-	// As gzip(1) does, pass over the zeros that tapes and tar pad a file with.
-	for {
-		next, err := m.stored.ReadByte()
-		if err != nil {
-			return err
-		}
-		if next != 0 {
-			_ = m.stored.UnreadByte() // cannot fail after ReadByte
-			break
-		}
+	if err := m.skipPadding(); err != nil {
+		return err
 	}
 	m.searched = m.position() + 1
 	if err := m.member.Reset(m.stored); err != nil {
@@ -63,6 +56,27 @@ func (m *members) open() error {
 	m.member.Multistream(false)
 	m.inside = true
 	return nil
+}
+
+// maxPadding is the size of tar's blocks, to which it pads a file with zeros.
+const maxPadding = 10240
+
+// skipPadding returns nil if a member may start here. Zeros are harmless only as
+// padding at the end: elsewhere they stand where members were lost.
+func (m *members) skipPadding() error {
+	zeros := 0
+	next, err := m.stored.ReadByte()
+	for ; err == nil && next == 0; zeros++ {
+		next, err = m.stored.ReadByte()
+	}
+	if err == nil {
+		_ = m.stored.UnreadByte() // cannot fail after ReadByte
+	}
+	if err == nil && zeros > 0 || errors.Is(err, io.EOF) && zeros > maxPadding {
+		m.searched = m.position()
+		return fmt.Errorf("%d zero bytes stand in place of a member", zeros)
+	}
+	return err
 }
 
 // resume finds what may be the next member. If it is not, reading fails again.
