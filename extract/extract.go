@@ -87,6 +87,7 @@ func (c Config) Text(page []byte, contentType, url string) (string, error) {
 	w := workspaces.Get().(*workspace)
 	text, err := w.extract(c, page, contentType)
 	if len(page) <= maxPooledBytes && len(w.keep) <= maxPooledLines {
+		w.parser.Forget()
 		workspaces.Put(w)
 	}
 	if err != nil {

@@ -38,6 +38,18 @@ const (
 	minParagraph = 50   // from this size, loose text counts as a paragraph
 )
 
+// The library guesses the language of its result. That is slow for the Latin
+// script and instant for Greek, so stand-ins end in enough of it to win.
+const greekLetters = 6
+
+var filler = strings.Repeat(".", maxStandIn) + strings.Repeat("ω", greekLetters)
+
+// fill returns n characters that mean nothing.
+func fill(n int) string {
+	n = max(n, 0)
+	return filler[len(filler)-n-min(n, greekLetters):]
+}
+
 // markLines sets keep for the lines whose stand-ins are in text.
 func markLines(text string, keep []bool) {
 	for _, r := range text {
@@ -69,7 +81,6 @@ type skeletonBuilder struct {
 	page       *outline.Page
 	bones      []bone
 	paragraphs int
-	filler     string
 }
 
 // skeleton returns the tree that the library sees in place of page.
@@ -81,7 +92,7 @@ func skeleton(page *outline.Page) *html.Node {
 	for _, name := range []string{"title", "author"} {
 		addElement(head, "meta").Attr = []html.Attribute{{Key: "name", Val: name}, {Key: "content", Val: "Not Needed"}}
 	}
-	b := skeletonBuilder{page: page, bones: make([]bone, len(page.Elements)), filler: strings.Repeat(".", maxStandIn)}
+	b := skeletonBuilder{page: page, bones: make([]bone, len(page.Elements))}
 	body := addElement(document, "body")
 	if !page.HasMain() {
 		// Without a container to start from, the library takes no heading or list.
@@ -194,19 +205,17 @@ func (b *skeletonBuilder) addLine(i int) {
 func (b *skeletonBuilder) addStandIn(node *html.Node, i int) {
 	line, text := &b.page.Lines[i], b.page.Text(i)
 	length := int(min(line.Size+line.Size/6, maxStandIn)) // with its spaces
-	standIn := b.filler[:length-1]
-	if len(text) <= maxLabel && line.Links == 0 && utf8.RuneCount(text) == len(text) {
-		standIn = string(text)
-	}
 	mark := string(rune(firstMark + i))
 	links := int(min(line.Links, maxLinks))
 	linked := int(int64(length) * int64(line.Linked) / int64(line.Size))
-	if links == 0 || linked < length {
-		addText(node, mark+standIn[min(linked, len(standIn)):])
+	if len(text) <= maxLabel && links == 0 && utf8.RuneCount(text) == len(text) {
+		addText(node, mark+string(text[min(linked, len(text)):]))
+	} else if links == 0 || linked < length {
+		addText(node, mark+fill(length-1-linked))
 		mark = "."
 	}
 	for range links {
-		addText(addElement(node, "a"), mark+b.filler[:max(0, linked/links-1)])
+		addText(addElement(node, "a"), mark+fill(linked/links-1))
 		mark = "."
 	}
 }

@@ -1,6 +1,10 @@
 package outline
 
-import "github.com/refinedweb-go/refinedweb/extract/internal/lex"
+import (
+	"slices"
+
+	"github.com/refinedweb-go/refinedweb/extract/internal/lex"
+)
 
 // A Parser makes outlines. It keeps its buffers from one page to the next.
 //
@@ -69,6 +73,12 @@ func (p *Parser) Parse(src []byte, limits Limits) (*Page, error) {
 			return nil, ErrDepth
 		}
 	}
+}
+
+// Forget ends the use of the last page, so that the buffers do not keep its source alive.
+func (p *Parser) Forget() {
+	clear(p.page.Elements)
+	clear(p.stack[:cap(p.stack)])
 }
 
 func (p *Parser) current() *open { return &p.stack[len(p.stack)-1] }
@@ -215,6 +225,9 @@ func (p *Parser) build() {
 	for ; int(p.built) < len(p.stack); p.built++ {
 		o, parent := &p.stack[p.built], &p.stack[p.built-1]
 		o.element = int32(len(p.page.Elements))
+		if n := len(p.page.Elements); n == cap(p.page.Elements) {
+			p.page.Elements = slices.Grow(p.page.Elements, n) // append's small steps leave twice the garbage
+		}
 		p.page.Elements = append(p.page.Elements, Element{Tag: o.tag, Parent: parent.element, Block: p.stack[o.block].element})
 		e := &p.page.Elements[o.element]
 		e.describe(o.attrs)
