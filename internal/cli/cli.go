@@ -7,8 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"runtime"
-	"runtime/debug"
 
 	"github.com/refinedweb-go/refinedweb/internal/display"
 )
@@ -42,20 +40,4 @@ func Exit(err error) {
 func redact(message string) string {
 	url := regexp.MustCompile(`(?i)\b((?:https?|s3):/+)(?:[^/\s]*@)?([^\s?"]*)(?:\?[^\s"]*[^\s":])?`)
 	return url.ReplaceAllString(message, "$1$2")
-}
-
-// headroom is for what lies outside the memory budget: caches, buffers and garbage.
-const headroom = 64 << 20
-
-// Tune fits the runtime to a job's workers and memory, where they are set.
-// GOMEMLIMIT wins.
-func Tune(workers int, memory int64) {
-	if workers > 0 && workers < runtime.GOMAXPROCS(0) {
-		runtime.GOMAXPROCS(workers)
-	}
-	if memory > 0 && os.Getenv("GOMEMLIMIT") == "" {
-		var stats runtime.MemStats
-		runtime.ReadMemStats(&stats) // models and lists are loaded by now
-		debug.SetMemoryLimit(memory + int64(stats.HeapAlloc) + headroom)
-	}
 }
