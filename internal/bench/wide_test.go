@@ -119,7 +119,7 @@ func BenchmarkWideLibrary(b *testing.B) {
 			{repetition.Stage(), each(func(text string) { repetition.Check(text) })},
 			{quality.Stage(), each(func(text string) { quality.Check(text) })},
 			{lines.Stage(), each(func(text string) { lines.Fix(text) })},
-			{near.Stage(), each(func(text string) { near.Signature(text) })},
+			{near.Stage(), each(func(text string) { _, err = near.Signature(text); must(b, err) })},
 			{exact.Stage(), func() { _, err = exact.Dedup(shape.texts...); must(b, err) }},
 		} {
 			measure(rule.stage.Name()+"/string", rule.method)
