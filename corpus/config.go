@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"math"
+
+	"github.com/refinedweb-go/refinedweb/internal/jsonl"
 )
 
 // Config says how inputs are read. Start from [Default].
@@ -42,7 +44,7 @@ func (c Config) Validate() error {
 	check("max_record_bytes", c.MaxRecordBytes, 1, tebibyte)
 	check("max_page_bytes", c.MaxPageBytes, 1, tebibyte)
 	check("max_header_bytes", c.MaxHeaderBytes, 256, 1<<30)
-	check("max_depth", c.MaxDepth, 1, 100_000)
+	check("max_depth", c.MaxDepth, 1, jsonl.MaxDepth)
 	check("max_window_bytes", c.MaxWindowBytes, 1024, tebibyte)
 	return errors.Join(errs...)
 }

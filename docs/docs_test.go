@@ -89,7 +89,8 @@ func TestCommandsAndSnippetsRun(t *testing.T) {
 func TestLinksLeadToFiles(t *testing.T) {
 	pages, _ := filepath.Glob("*.md")
 	for _, page := range append(pages, "../README.md") {
-		for _, link := range regexp.MustCompile(`(?m)(?:^|[ (!])\[[^]]+\]\(([^):#]+)[)#]`).FindAllStringSubmatch(read(t, page), -1) {
+		prose := regexp.MustCompile("(?ms)^```.*?^```").ReplaceAllString(read(t, page), "")
+		for _, link := range regexp.MustCompile(`\]\(([^):#]+)[)#]`).FindAllStringSubmatch(prose, -1) {
 			if _, err := os.Stat(filepath.Join(filepath.Dir(page), link[1])); err != nil {
 				t.Errorf("%s: %v", page, err)
 			}

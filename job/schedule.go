@@ -132,17 +132,18 @@ func (w *workspace) plan() (*Plan, error) {
 		}
 		plan.Phases[at] = Phase{Name: p.name, Tasks: p.tasks}
 		for index := range p.tasks {
-			kept := done[index] && intact(p, index)
-			if kept && p.check != nil {
-				err = p.check(index)
-			} else if done[index] && !kept {
-				err = w.undo(p, index)
-			}
-			if err != nil {
-				return nil, err
-			}
-			if kept {
+			if done[index] && intact(p, index) {
+				if p.check != nil {
+					if err := p.check(index); err != nil {
+						return nil, err
+					}
+				}
 				continue
+			}
+			if done[index] {
+				if err := w.undo(p, index); err != nil {
+					return nil, err
+				}
 			}
 			plan.Phases[at].Pending = append(plan.Phases[at].Pending, index)
 			neededFiles[w.scratchFile(p.readsOwn, index)] = true

@@ -94,8 +94,10 @@ func (s segment) run(ctx context.Context, t *task, previous string) error {
 		return err
 	}
 	var sink refinedweb.Sink = discard
+	var shard string
 	if s.scan == nil {
-		if sink, err = w.newShardSink(ctx, t, in); err != nil {
+		shard = t.stage(w.shardPath(t.index))
+		if sink, err = w.newShardSink(ctx, t, in, shard); err != nil {
 			return err
 		}
 	}
@@ -104,6 +106,13 @@ func (s segment) run(ctx context.Context, t *task, previous string) error {
 		return err
 	}
 	s.record(t, report)
+	if s.scan == nil && t.mark.Passed > 0 { // an empty shard may yet be aligned
+		info, err := os.Stat(shard)
+		if err != nil {
+			return err
+		}
+		t.mark.ShardBytes = info.Size()
+	}
 	return verify(report.Stages[0])
 }
 

@@ -3,7 +3,6 @@ package job
 import (
 	"context"
 	"errors"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -17,41 +16,28 @@ import (
 // A shardSink writes a task's shard, and the hashes of its URLs.
 type shardSink struct {
 	refinedweb.Sink
-	path  string
-	mark  *mark
 	urls  *spill.Writer
 	parts int
-	empty bool
 }
 
-func (w *workspace) newShardSink(ctx context.Context, t *task, in input) (refinedweb.Sink, error) {
+func (w *workspace) newShardSink(ctx context.Context, t *task, in input, path string) (refinedweb.Sink, error) {
 	parts := w.urlParts()
 	urls, err := spill.Create(w.scratchFile(urlsKind, t.index), parts, 1<<20)
 	if err != nil {
 		return nil, err
 	}
-	path := t.stage(w.shardPath(t.index))
-	return &shardSink{parquet.CreateLike(ctx, path, in.file()), path, &t.mark, urls, parts, true}, nil
+	return &shardSink{parquet.CreateLike(ctx, path, in.file()), urls, parts}, nil
 }
 
 func (s *shardSink) Write(doc refinedweb.Document) error {
-	if s.empty = false; doc.URL != "" {
+	if doc.URL != "" {
 		hash := urlset.Hash(doc.URL)
 		s.urls.AppendPair(urlset.PartOf(hash, s.parts), spill.Pair{Key: hash})
 	}
 	return s.Sink.Write(doc)
 }
 
-func (s *shardSink) Commit() error {
-	if err := errors.Join(s.urls.Commit(), s.Sink.Commit()); err != nil || s.empty { // an empty one may yet be aligned
-		return err
-	}
-	info, err := os.Stat(s.path)
-	if err == nil {
-		s.mark.ShardBytes = info.Size()
-	}
-	return err
-}
+func (s *shardSink) Commit() error { return errors.Join(s.urls.Commit(), s.Sink.Commit()) }
 
 func (s *shardSink) Abort() {
 	s.urls.Abort()

@@ -63,6 +63,7 @@ func TestStoredFormatsStillOpen(t *testing.T) {
 			}
 			plan, err := laterJob("finished").Plan(t.Context())
 			must(t, err)
+			funnel := run(t, laterJob("finished")).String()
 			for at, phase := range plan.Phases {
 				resumed := laterJob("before-" + phase.Name)
 				resumed.Started = func(plan *job.Plan) {
@@ -70,7 +71,7 @@ func TestStoredFormatsStillOpen(t *testing.T) {
 						t.Errorf("the job stopped before phase %d resumes at %d", at, first)
 					}
 				}
-				if got := run(t, resumed); written(t, resumed.Output) != want || got.String() != run(t, laterJob("finished")).String() {
+				if got := run(t, resumed); written(t, resumed.Output) != want || got.String() != funnel {
 					t.Errorf("the job stopped before %s ends otherwise:\n%s", phase.Name, got)
 				}
 			}

@@ -116,8 +116,8 @@ func TestSeaweedFS(t *testing.T) {
 			t.Errorf("%s: got %q", arg, keys)
 		}
 	}
-	for _, arg := range []string{"s3://corpus/dum", "s3://absent/a"} {
-		if _, err := c.Expand(t.Context(), arg); err == nil || !strings.Contains(err.Error(), arg+": there is no such ") {
+	for arg, cause := range map[string]string{"s3://corpus/dum": "there is no such object", "s3://absent/a": "there is no such file"} {
+		if _, err := c.Expand(t.Context(), arg); err == nil || !strings.Contains(err.Error(), arg+": "+cause) {
 			t.Errorf("got %v", err)
 		}
 	}

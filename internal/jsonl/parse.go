@@ -17,6 +17,9 @@ var (
 	ErrDepth = errors.New("the JSON is nested deeper than max_depth")
 )
 
+// MaxDepth is the deepest nesting that a reader may be set to take.
+const MaxDepth = 100_000
+
 // A Member is a name and a value of an object, both as they were written.
 type Member struct {
 	Name, Value Span
@@ -45,8 +48,7 @@ func AppendMembers(members []Member, line []byte, maxDepth int) ([]Member, error
 
 // Check reports the fault of data, unless it is one value.
 func Check(data []byte) error {
-	const maxDepth = 100_000 // the most that a reader may be set to take
-	p := parser{data: data, depth: maxDepth}
+	p := parser{data: data, depth: MaxDepth}
 	if _, err := p.value(); err != nil {
 		return err
 	}
