@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/refinedweb-go/refinedweb/internal/jsonl"
+	"github.com/refinedweb-go/refinedweb/corpus/internal/jsonl"
 )
 
 // Config says how inputs are read. Start from [Default].

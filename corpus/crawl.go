@@ -10,8 +10,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/refinedweb-go/refinedweb"
-	"github.com/refinedweb-go/refinedweb/internal/jsonl"
-	"github.com/refinedweb-go/refinedweb/internal/warc"
+	"github.com/refinedweb-go/refinedweb/corpus/internal/jsonl"
+	"github.com/refinedweb-go/refinedweb/corpus/internal/warc"
 )
 
 // A crawlReader reads WARC, of which WET is a kind.

@@ -9,7 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/refinedweb-go/refinedweb"
-	"github.com/refinedweb-go/refinedweb/internal/jsonl"
+	"github.com/refinedweb-go/refinedweb/corpus/internal/jsonl"
 )
 
 const (

@@ -8,11 +8,11 @@ import (
 	"strings"
 
 	"github.com/refinedweb-go/refinedweb"
-	"github.com/refinedweb-go/refinedweb/internal/atomicfile"
-	"github.com/refinedweb-go/refinedweb/internal/blockzip"
-	"github.com/refinedweb-go/refinedweb/internal/codec"
-	"github.com/refinedweb-go/refinedweb/internal/htmltext"
-	"github.com/refinedweb-go/refinedweb/internal/jsonl"
+	"github.com/refinedweb-go/refinedweb/corpus/internal/blockzip"
+	"github.com/refinedweb-go/refinedweb/corpus/internal/codec"
+	"github.com/refinedweb-go/refinedweb/corpus/internal/jsonl"
+	"github.com/refinedweb-go/refinedweb/internal/store/atomicfile"
+	"github.com/refinedweb-go/refinedweb/internal/text/htmltext"
 )
 
 // Create returns a sink that writes a file, in the format of its extension, and

@@ -7,8 +7,8 @@ import (
 	"path"
 	"strings"
 
-	"github.com/refinedweb-go/refinedweb/internal/unpack"
-	"github.com/refinedweb-go/refinedweb/internal/warc"
+	"github.com/refinedweb-go/refinedweb/corpus/internal/unpack"
+	"github.com/refinedweb-go/refinedweb/corpus/internal/warc"
 )
 
 // A content is what a file holds, once it is decompressed.

@@ -12,10 +12,10 @@ import (
 	"unicode/utf8"
 
 	"github.com/refinedweb-go/refinedweb"
-	"github.com/refinedweb-go/refinedweb/internal/atomicfile"
-	"github.com/refinedweb-go/refinedweb/internal/codec"
+	"github.com/refinedweb-go/refinedweb/corpus/internal/codec"
+	"github.com/refinedweb-go/refinedweb/corpus/internal/unpack"
+	"github.com/refinedweb-go/refinedweb/internal/store/atomicfile"
 	"github.com/refinedweb-go/refinedweb/internal/targets"
-	"github.com/refinedweb-go/refinedweb/internal/unpack"
 )
 
 // Read returns a source of the documents in paths, which [Expand] lists when a

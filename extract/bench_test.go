@@ -9,7 +9,7 @@ import (
 	"github.com/markusmobius/go-trafilatura"
 
 	"github.com/refinedweb-go/refinedweb/extract/internal/labelled"
-	"github.com/refinedweb-go/refinedweb/internal/testkit"
+	"github.com/refinedweb-go/refinedweb/internal/dev/testkit"
 )
 
 func BenchmarkVersusExtractTrafilatura(b *testing.B) { versusPlain(b, Trafilatura) }

@@ -18,7 +18,7 @@ import (
 	"github.com/refinedweb-go/refinedweb/extract/internal/fast"
 	"github.com/refinedweb-go/refinedweb/extract/internal/outline"
 	"github.com/refinedweb-go/refinedweb/internal/fingerprint"
-	"github.com/refinedweb-go/refinedweb/internal/htmltext"
+	"github.com/refinedweb-go/refinedweb/internal/text/htmltext"
 )
 
 // The values of [Config.Engine].

@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/refinedweb-go/refinedweb/filters"
-	"github.com/refinedweb-go/refinedweb/internal/ruletest"
+	"github.com/refinedweb-go/refinedweb/internal/dev/ruletest"
 )
 
 // Both filters measure every rule, whatever the first verdict.

@@ -11,9 +11,9 @@ import (
 
 	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/internal/fingerprint"
-	"github.com/refinedweb-go/refinedweb/internal/langtag"
-	"github.com/refinedweb-go/refinedweb/internal/prose"
-	"github.com/refinedweb-go/refinedweb/internal/textstage"
+	"github.com/refinedweb-go/refinedweb/internal/text/langtag"
+	"github.com/refinedweb-go/refinedweb/internal/text/prose"
+	"github.com/refinedweb-go/refinedweb/internal/text/textstage"
 )
 
 // C4 cleans pages as the C4 dataset did: it removes the lines that are not

@@ -9,9 +9,9 @@ import (
 
 	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/internal/fingerprint"
-	"github.com/refinedweb-go/refinedweb/internal/langtag"
-	"github.com/refinedweb-go/refinedweb/internal/prose"
-	"github.com/refinedweb-go/refinedweb/internal/textstage"
+	"github.com/refinedweb-go/refinedweb/internal/text/langtag"
+	"github.com/refinedweb-go/refinedweb/internal/text/prose"
+	"github.com/refinedweb-go/refinedweb/internal/text/textstage"
 )
 
 // FineWeb drops documents that look like lists or menus, by the rules that the

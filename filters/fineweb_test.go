@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/refinedweb-go/refinedweb/filters"
-	"github.com/refinedweb-go/refinedweb/internal/ruletest"
+	"github.com/refinedweb-go/refinedweb/internal/dev/ruletest"
 )
 
 func TestFineWebLimits(t *testing.T) {

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/refinedweb-go/refinedweb/internal/prose"
+	"github.com/refinedweb-go/refinedweb/internal/text/prose"
 )
 
 func contains(text []byte, phrase string) bool { return bytes.Contains(text, []byte(phrase)) }

@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/refinedweb-go/refinedweb/filters"
-	"github.com/refinedweb-go/refinedweb/internal/langtag"
-	"github.com/refinedweb-go/refinedweb/internal/ruletest"
+	"github.com/refinedweb-go/refinedweb/internal/dev/ruletest"
+	"github.com/refinedweb-go/refinedweb/internal/text/langtag"
 )
 
 // english returns n words that pass every rule of Quality but the count.

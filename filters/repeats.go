@@ -13,7 +13,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/refinedweb-go/refinedweb/internal/prose"
+	"github.com/refinedweb-go/refinedweb/internal/text/prose"
 )
 
 const (

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/refinedweb-go/refinedweb/filters"
-	"github.com/refinedweb-go/refinedweb/internal/prose"
-	"github.com/refinedweb-go/refinedweb/internal/ruletest"
+	"github.com/refinedweb-go/refinedweb/internal/dev/ruletest"
+	"github.com/refinedweb-go/refinedweb/internal/text/prose"
 )
 
 // bruteRepetition gives the measures of a text of LF lines, straight from the rules.

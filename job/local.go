@@ -10,7 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/refinedweb-go/refinedweb/internal/ordered"
-	"github.com/refinedweb-go/refinedweb/internal/phase"
+	"github.com/refinedweb-go/refinedweb/phase"
 )
 
 // maxFailures is how many tasks may fail in a row before the rest of a phase is

@@ -19,8 +19,8 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/refinedweb-go/refinedweb"
-	"github.com/refinedweb-go/refinedweb/internal/atomicfile"
 	"github.com/refinedweb-go/refinedweb/internal/fingerprint"
+	"github.com/refinedweb-go/refinedweb/internal/store/atomicfile"
 )
 
 // formatVersion covers the manifest and all else under job/.

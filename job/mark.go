@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"github.com/refinedweb-go/refinedweb"
-	"github.com/refinedweb-go/refinedweb/internal/atomicfile"
-	"github.com/refinedweb-go/refinedweb/internal/phase"
-	"github.com/refinedweb-go/refinedweb/internal/spill"
+	"github.com/refinedweb-go/refinedweb/internal/store/atomicfile"
+	"github.com/refinedweb-go/refinedweb/internal/store/spill"
+	"github.com/refinedweb-go/refinedweb/phase"
 )
 
 // A mark is the file that says a task is done. It has two lines of JSON: this,

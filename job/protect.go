@@ -14,7 +14,7 @@ import (
 
 	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/internal/fingerprint"
-	"github.com/refinedweb-go/refinedweb/internal/phase"
+	"github.com/refinedweb-go/refinedweb/phase"
 )
 
 // indexVersion covers index.json. The files beside it carry their own.

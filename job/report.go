@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 
 	"github.com/refinedweb-go/refinedweb"
-	"github.com/refinedweb-go/refinedweb/internal/atomicfile"
-	"github.com/refinedweb-go/refinedweb/internal/reportpage"
+	"github.com/refinedweb-go/refinedweb/internal/store/atomicfile"
+	"github.com/refinedweb-go/refinedweb/job/internal/reportpage"
 )
 
 const reportVersion = 1

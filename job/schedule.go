@@ -13,8 +13,8 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/refinedweb-go/refinedweb/internal/phase"
-	"github.com/refinedweb-go/refinedweb/internal/spill"
+	"github.com/refinedweb-go/refinedweb/internal/store/spill"
+	"github.com/refinedweb-go/refinedweb/phase"
 )
 
 // The phases that are not named after a stage.

@@ -9,9 +9,9 @@ import (
 	"slices"
 
 	"github.com/refinedweb-go/refinedweb"
-	"github.com/refinedweb-go/refinedweb/internal/phase"
-	"github.com/refinedweb-go/refinedweb/internal/spill"
-	"github.com/refinedweb-go/refinedweb/internal/spool"
+	"github.com/refinedweb-go/refinedweb/internal/store/spill"
+	"github.com/refinedweb-go/refinedweb/internal/store/spool"
+	"github.com/refinedweb-go/refinedweb/phase"
 )
 
 // A segment is one pass over a shard's documents. They come from the input, or

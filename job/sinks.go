@@ -9,7 +9,7 @@ import (
 	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/corpus"
 	"github.com/refinedweb-go/refinedweb/corpus/parquet"
-	"github.com/refinedweb-go/refinedweb/internal/spill"
+	"github.com/refinedweb-go/refinedweb/internal/store/spill"
 	"github.com/refinedweb-go/refinedweb/internal/urlset"
 )
 

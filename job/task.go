@@ -14,9 +14,9 @@ import (
 	"time"
 
 	"github.com/refinedweb-go/refinedweb"
-	"github.com/refinedweb-go/refinedweb/internal/atomicfile"
-	"github.com/refinedweb-go/refinedweb/internal/phase"
-	"github.com/refinedweb-go/refinedweb/internal/spill"
+	"github.com/refinedweb-go/refinedweb/internal/store/atomicfile"
+	"github.com/refinedweb-go/refinedweb/internal/store/spill"
+	"github.com/refinedweb-go/refinedweb/phase"
 )
 
 // A task is one attempt at one index of a phase.

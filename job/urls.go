@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"github.com/refinedweb-go/refinedweb/internal/spill"
+	"github.com/refinedweb-go/refinedweb/internal/store/spill"
 	"github.com/refinedweb-go/refinedweb/internal/urlset"
 )
 

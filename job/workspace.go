@@ -15,8 +15,8 @@ import (
 	"github.com/refinedweb-go/refinedweb/corpus/remote"
 	"github.com/refinedweb-go/refinedweb/internal/cli"
 	"github.com/refinedweb-go/refinedweb/internal/machine"
-	"github.com/refinedweb-go/refinedweb/internal/phase"
 	"github.com/refinedweb-go/refinedweb/internal/urlset"
+	"github.com/refinedweb-go/refinedweb/phase"
 )
 
 type wholeCorpus = phase.Stage

@@ -9,7 +9,7 @@ import (
 	"github.com/refinedweb-go/refinedweb/corpus"
 	"github.com/refinedweb-go/refinedweb/extract"
 	"github.com/refinedweb-go/refinedweb/filters"
-	"github.com/refinedweb-go/refinedweb/internal/testkit"
+	"github.com/refinedweb-go/refinedweb/internal/dev/testkit"
 )
 
 func TestEmbeddedIsSmallAndBroad(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/refinedweb-go/refinedweb/internal/testkit"
+	"github.com/refinedweb-go/refinedweb/internal/dev/testkit"
 )
 
 // BenchmarkVersusLanguage times lid.176.ftz here and in the fastText program.

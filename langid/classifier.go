@@ -9,7 +9,7 @@ import (
 
 	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/internal/fingerprint"
-	"github.com/refinedweb-go/refinedweb/internal/textstage"
+	"github.com/refinedweb-go/refinedweb/internal/text/textstage"
 )
 
 // Classifier makes a stage of any supervised fastText model. A document's score

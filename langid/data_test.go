@@ -6,7 +6,7 @@ import (
 	"os"
 	"testing"
 
-	"github.com/refinedweb-go/refinedweb/internal/testkit"
+	"github.com/refinedweb-go/refinedweb/internal/dev/testkit"
 )
 
 type record struct{ Text, Content, Language string }

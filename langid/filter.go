@@ -9,7 +9,7 @@ import (
 	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/internal/fasttext"
 	"github.com/refinedweb-go/refinedweb/internal/fingerprint"
-	"github.com/refinedweb-go/refinedweb/internal/textstage"
+	"github.com/refinedweb-go/refinedweb/internal/text/textstage"
 )
 
 // Any accepts every language when it is among [Config.Languages]. The threshold still holds.

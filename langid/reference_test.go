@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/refinedweb-go/refinedweb/internal/testkit"
+	"github.com/refinedweb-go/refinedweb/internal/dev/testkit"
 )
 
 // program runs the fastText program, and skips the test if there is none.

@@ -3,7 +3,7 @@ package linefix_test
 import (
 	"testing"
 
-	"github.com/refinedweb-go/refinedweb/internal/ruletest"
+	"github.com/refinedweb-go/refinedweb/internal/dev/ruletest"
 	"github.com/refinedweb-go/refinedweb/linefix"
 )
 

@@ -8,9 +8,9 @@ import (
 	"unicode/utf8"
 
 	"github.com/refinedweb-go/refinedweb"
-	"github.com/refinedweb-go/refinedweb/internal/langtag"
-	"github.com/refinedweb-go/refinedweb/internal/prose"
-	"github.com/refinedweb-go/refinedweb/internal/ruletest"
+	"github.com/refinedweb-go/refinedweb/internal/dev/ruletest"
+	"github.com/refinedweb-go/refinedweb/internal/text/langtag"
+	"github.com/refinedweb-go/refinedweb/internal/text/prose"
 	"github.com/refinedweb-go/refinedweb/linefix"
 )
 

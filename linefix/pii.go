@@ -10,8 +10,8 @@ import (
 
 	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/internal/fingerprint"
-	"github.com/refinedweb-go/refinedweb/internal/prose"
-	"github.com/refinedweb-go/refinedweb/internal/textstage"
+	"github.com/refinedweb-go/refinedweb/internal/text/prose"
+	"github.com/refinedweb-go/refinedweb/internal/text/textstage"
 )
 
 // PII masks e-mail addresses and public IP addresses. Each field is the text

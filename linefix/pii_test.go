@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/refinedweb-go/refinedweb/internal/ruletest"
+	"github.com/refinedweb-go/refinedweb/internal/dev/ruletest"
 	"github.com/refinedweb-go/refinedweb/linefix"
 )
 

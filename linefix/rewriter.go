@@ -3,7 +3,7 @@ package linefix
 import (
 	"strings"
 
-	"github.com/refinedweb-go/refinedweb/internal/prose"
+	"github.com/refinedweb-go/refinedweb/internal/text/prose"
 )
 
 // A rewriter replaces and removes the lines of a text and keeps all other

@@ -5,7 +5,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/refinedweb-go/refinedweb/internal/prose"
+	"github.com/refinedweb-go/refinedweb/internal/text/prose"
 )
 
 type rule uint8

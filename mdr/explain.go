@@ -7,10 +7,10 @@ import (
 
 	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/filters"
-	"github.com/refinedweb-go/refinedweb/internal/langtag"
-	"github.com/refinedweb-go/refinedweb/internal/phase"
+	"github.com/refinedweb-go/refinedweb/internal/text/langtag"
 	"github.com/refinedweb-go/refinedweb/langid"
 	"github.com/refinedweb-go/refinedweb/linefix"
+	"github.com/refinedweb-go/refinedweb/phase"
 	"github.com/refinedweb-go/refinedweb/urlfilter"
 )
 

@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/refinedweb-go/refinedweb"
-	"github.com/refinedweb-go/refinedweb/internal/phase"
-	"github.com/refinedweb-go/refinedweb/internal/testkit"
+	"github.com/refinedweb-go/refinedweb/internal/dev/testkit"
+	"github.com/refinedweb-go/refinedweb/phase"
 )
 
 func randomShingles(rng *rand.Rand, n int) []uint64 {

@@ -6,7 +6,7 @@ import (
 	"golang.org/x/sys/cpu"
 
 	"github.com/refinedweb-go/refinedweb"
-	"github.com/refinedweb-go/refinedweb/internal/phase"
+	"github.com/refinedweb-go/refinedweb/phase"
 )
 
 // A stage removes documents that share a key in any band, in four steps:

@@ -10,9 +10,9 @@ import (
 
 	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/internal/ordered"
-	"github.com/refinedweb-go/refinedweb/internal/phase"
-	"github.com/refinedweb-go/refinedweb/internal/prose"
+	"github.com/refinedweb-go/refinedweb/internal/text/prose"
 	"github.com/refinedweb-go/refinedweb/internal/tokens"
+	"github.com/refinedweb-go/refinedweb/phase"
 )
 
 // marked is a document with what the other steps found out about it.

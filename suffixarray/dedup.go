@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/refinedweb-go/refinedweb"
-	"github.com/refinedweb-go/refinedweb/internal/prose"
+	"github.com/refinedweb-go/refinedweb/internal/text/prose"
 	"github.com/refinedweb-go/refinedweb/internal/tokens"
 )
 

@@ -15,8 +15,8 @@ import (
 	"testing"
 
 	"github.com/refinedweb-go/refinedweb"
-	"github.com/refinedweb-go/refinedweb/internal/phase"
-	"github.com/refinedweb-go/refinedweb/internal/spill"
+	"github.com/refinedweb-go/refinedweb/internal/store/spill"
+	"github.com/refinedweb-go/refinedweb/phase"
 )
 
 // A setup is a way to run the stage, none of which may change its output.

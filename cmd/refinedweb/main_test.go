@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/refinedweb-go/refinedweb/internal/testkit"
+	"github.com/refinedweb-go/refinedweb/internal/dev/testkit"
 )
 
 func TestEveryStageRemovesSomethingFromTheSample(t *testing.T) {

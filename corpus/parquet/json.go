@@ -3,7 +3,7 @@ package parquet
 import (
 	"bytes"
 
-	"github.com/refinedweb-go/refinedweb/internal/jsonl"
+	"github.com/refinedweb-go/refinedweb/corpus/internal/jsonl"
 )
 
 // This file walks JSON that is known to be valid.

@@ -19,8 +19,8 @@ import (
 
 	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/corpus"
-	"github.com/refinedweb-go/refinedweb/internal/atomicfile"
-	"github.com/refinedweb-go/refinedweb/internal/codec"
+	"github.com/refinedweb-go/refinedweb/corpus/internal/codec"
+	"github.com/refinedweb-go/refinedweb/internal/store/atomicfile"
 )
 
 func init() {

@@ -20,7 +20,7 @@ import (
 
 	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/corpus"
-	"github.com/refinedweb-go/refinedweb/internal/testkit"
+	"github.com/refinedweb-go/refinedweb/internal/dev/testkit"
 )
 
 type seekable struct{ *bytes.Reader }

@@ -10,7 +10,7 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/refinedweb-go/refinedweb"
-	"github.com/refinedweb-go/refinedweb/internal/codec"
+	"github.com/refinedweb-go/refinedweb/corpus/internal/codec"
 )
 
 // A reader turns the rows of a file into documents.

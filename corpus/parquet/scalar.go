@@ -13,7 +13,7 @@ import (
 	pq "github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/format"
 
-	"github.com/refinedweb-go/refinedweb/internal/jsonl"
+	"github.com/refinedweb-go/refinedweb/corpus/internal/jsonl"
 )
 
 // A scalar converts the values of one type to JSON and back, without loss.

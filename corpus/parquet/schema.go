@@ -11,7 +11,7 @@ import (
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 
-	"github.com/refinedweb-go/refinedweb/internal/jsonl"
+	"github.com/refinedweb-go/refinedweb/corpus/internal/jsonl"
 )
 
 // maxSchemaDepth keeps levels within a byte, as parquet-go holds them.

@@ -5,7 +5,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/refinedweb-go/refinedweb/internal/atomicfile"
+	"github.com/refinedweb-go/refinedweb/internal/store/atomicfile"
 )
 
 // A scratch is a temporary file that grows at its end. Where an open file can

@@ -15,7 +15,7 @@ import (
 	"github.com/gofrs/flock"
 	"github.com/klauspost/compress/gzip"
 
-	"github.com/refinedweb-go/refinedweb/internal/atomicfile"
+	"github.com/refinedweb-go/refinedweb/internal/store/atomicfile"
 )
 
 // maxDownload is several times the largest of the downloads.

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/refinedweb-go/refinedweb/internal/testkit"
+	"github.com/refinedweb-go/refinedweb/internal/dev/testkit"
 )
 
 var realTexts = []struct{ name, file string }{

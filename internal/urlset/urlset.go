@@ -27,7 +27,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/refinedweb-go/refinedweb/internal/atomicfile"
+	"github.com/refinedweb-go/refinedweb/internal/store/atomicfile"
 )
 
 const (

@@ -13,7 +13,7 @@ import (
 	"testing"
 
 	"github.com/refinedweb-go/refinedweb"
-	"github.com/refinedweb-go/refinedweb/internal/testkit"
+	"github.com/refinedweb-go/refinedweb/internal/dev/testkit"
 )
 
 // A Record is a line of one of the data files.

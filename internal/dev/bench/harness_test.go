@@ -78,7 +78,7 @@ func (c command) run(args ...string) (spent cost) {
 
 // net is the cost of a run less that of start-up: the same run on the tiny sample crawl.
 func (c command) net(flags []string, input string) cost {
-	whole, start := c.run(append(flags, input)...), c.run(append(flags, "../../examples/sample.warc")...)
+	whole, start := c.run(append(flags, input)...), c.run(append(flags, "../../../examples/sample.warc")...)
 	return cost{whole.cpu - start.cpu, whole.wall - start.wall, whole.resident}
 }
 

@@ -14,7 +14,7 @@ import (
 	"github.com/klauspost/compress/zlib"
 	"github.com/klauspost/compress/zstd"
 
-	"github.com/refinedweb-go/refinedweb/internal/unpack"
+	"github.com/refinedweb-go/refinedweb/corpus/internal/unpack"
 )
 
 // ErrTooLarge is the fault of a body that expands past the limit.

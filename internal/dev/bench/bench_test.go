@@ -17,7 +17,7 @@ import (
 	"github.com/markusmobius/go-trafilatura"
 
 	"github.com/refinedweb-go/refinedweb/corpus"
-	"github.com/refinedweb-go/refinedweb/internal/testkit"
+	"github.com/refinedweb-go/refinedweb/internal/dev/testkit"
 )
 
 var engines = []string{"trafilatura", "fast"}

@@ -1,6 +1,6 @@
 // Bench runs the benchmarks that have a target, and prints them as a table.
 //
-//	REFINEDWEB_DATA=... REFINEDWEB_CRAWL=... go run ./internal/bench [PATTERN]
+//	REFINEDWEB_DATA=... REFINEDWEB_CRAWL=... go run ./internal/dev/bench [PATTERN]
 //
 // A pattern picks rows by name. Rows whose data is missing are skipped.
 package main
@@ -26,8 +26,8 @@ type row struct {
 }
 
 var rows = []row{
-	{"Whole recipe, default: times plain trafilatura's speed", "internal/bench", "VersusRecipe/trafilatura", "5x", "x-faster", 1 / 0.36, false},
-	{"Whole recipe, fast extractor: the same", "internal/bench", "VersusRecipe/fast", "5x", "x-faster", 1 / 0.11, false},
+	{"Whole recipe, default: times plain trafilatura's speed", "internal/dev/bench", "VersusRecipe/trafilatura", "5x", "x-faster", 1 / 0.36, false},
+	{"Whole recipe, fast extractor: the same", "internal/dev/bench", "VersusRecipe/fast", "5x", "x-faster", 1 / 0.11, false},
 	{"Fast extractor alone: the same", "extract", "VersusExtractFast", "3x", "x-faster", 24, false},
 	{"Reading WARC: times the speed of inflating it", "corpus", "VersusInflate", "20x", "x-faster", 1 / 1.15, false},
 	{"Language, lid.176.ftz: times fasttext's speed", "langid", "VersusLanguage", "5x", "x-faster", 5, false},
@@ -35,9 +35,9 @@ var rows = []row{
 	{"Normalising and tokenising: times tiktoken-go's speed", "internal/tokens", "VersusTokens", "3x", "x-faster", 25, false},
 	{"Signature of 700 shingles: times scalar Go's speed", "minhash", "VersusSignature", "20x", "x-faster", 45, false},
 	{"SA-IS on bytes: times index/suffixarray's speed", "suffixarray", "VersusSAIS", "3x", "x-faster", 1.5, false},
-	{"dedup: times the speed of index/suffixarray.New", "internal/bench", "VersusDedup", "2x", "x-faster", 2, false},
-	{"Two cores: times one core's speed", "internal/bench", "Cores", "2x", "x-faster", 1.85, false},
-	{"1,000 files: times the CPU of 10", "internal/bench", "ManyFiles", "2x", "x-cpu", 1.15, true},
+	{"dedup: times the speed of index/suffixarray.New", "internal/dev/bench", "VersusDedup", "2x", "x-faster", 2, false},
+	{"Two cores: times one core's speed", "internal/dev/bench", "Cores", "2x", "x-faster", 1.85, false},
+	{"1,000 files: times the CPU of 10", "internal/dev/bench", "ManyFiles", "2x", "x-cpu", 1.15, true},
 }
 
 func main() {

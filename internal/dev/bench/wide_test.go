@@ -13,7 +13,7 @@ import (
 	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/corpus"
 	"github.com/refinedweb-go/refinedweb/filters"
-	"github.com/refinedweb-go/refinedweb/internal/testkit"
+	"github.com/refinedweb-go/refinedweb/internal/dev/testkit"
 	"github.com/refinedweb-go/refinedweb/job"
 	"github.com/refinedweb-go/refinedweb/langid"
 	"github.com/refinedweb-go/refinedweb/linefix"

@@ -15,7 +15,7 @@ import (
 	"log"
 	"math/rand/v2"
 
-	"github.com/refinedweb-go/refinedweb/internal/atomicfile"
+	"github.com/refinedweb-go/refinedweb/internal/store/atomicfile"
 	"github.com/refinedweb-go/refinedweb/langid"
 )
 

@@ -21,7 +21,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/refinedweb-go/refinedweb/internal/unpack"
+	"github.com/refinedweb-go/refinedweb/corpus/internal/unpack"
 )
 
 // Faults that reach beyond one record.

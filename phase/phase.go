@@ -20,8 +20,8 @@ import (
 
 	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/internal/ordered"
-	"github.com/refinedweb-go/refinedweb/internal/spill"
-	"github.com/refinedweb-go/refinedweb/internal/textstage"
+	"github.com/refinedweb-go/refinedweb/internal/store/spill"
+	"github.com/refinedweb-go/refinedweb/internal/text/textstage"
 )
 
 // A Stage is a whole-corpus stage. Its Process method calls [Process].

@@ -16,7 +16,7 @@ import (
 	"github.com/klauspost/compress/s2"
 
 	"github.com/refinedweb-go/refinedweb"
-	"github.com/refinedweb-go/refinedweb/internal/spill"
+	"github.com/refinedweb-go/refinedweb/internal/store/spill"
 )
 
 const blockSize = 256 << 10

@@ -12,8 +12,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/refinedweb-go/refinedweb"
-	"github.com/refinedweb-go/refinedweb/internal/atomicfile"
-	"github.com/refinedweb-go/refinedweb/internal/spool"
+	"github.com/refinedweb-go/refinedweb/internal/store/atomicfile"
+	"github.com/refinedweb-go/refinedweb/internal/store/spool"
 )
 
 // Process runs all steps of a stage in this process, with in as one shard.
