@@ -12,12 +12,9 @@ import (
 	"github.com/refinedweb-go/refinedweb/internal/dev/testkit"
 )
 
-func BenchmarkVersusExtractTrafilatura(b *testing.B) { versusPlain(b, Trafilatura) }
-func BenchmarkVersusExtractFast(b *testing.B)        { versusPlain(b, Fast) }
-
-func versusPlain(b *testing.B, engine string) {
+func BenchmarkVersusExtractFast(b *testing.B) {
 	pages := labelled.Load(b, "articles")
-	testkit.Versus(b, func() { extractAll(b, engine, pages) }, func() {
+	testkit.Versus(b, func() { extractAll(b, Fast, pages) }, func() {
 		for _, page := range pages {
 			// An error here is a page without text, which took its time all the same.
 			_, _ = trafilatura.Extract(bytes.NewReader(page.Body), trafilatura.Options{ExcludeComments: true})
@@ -27,7 +24,7 @@ func versusPlain(b *testing.B, engine string) {
 
 func BenchmarkArticles(b *testing.B) {
 	pages := labelled.Load(b, "articles")
-	for _, engine := range []string{Trafilatura, Fast} {
+	for _, engine := range Engines() {
 		b.Run(engine, func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
@@ -52,7 +49,7 @@ func BenchmarkShapes(b *testing.B) {
 		{"nesting", "", `<div class="x"><a href="/">Next</a> ` + opening},
 		{"scripts", "<p>" + opening, "<script><!-- a </script>"},
 	}
-	for _, engine := range []string{Trafilatura, Fast} {
+	for _, engine := range Engines() {
 		for _, shape := range shapes {
 			for _, size := range []int{200, 10_000, 100_000, 1_000_000} {
 				pages := []labelled.Page{{Body: []byte(shape.start + strings.Repeat(shape.unit, size/len(shape.unit)))}}

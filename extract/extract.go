@@ -4,8 +4,8 @@
 // Menus, adverts and reader comments are left out. As in the RefinedWeb paper,
 // URLs are deleted and runs of newlines are capped at two.
 //
-// Two engines choose the lines: go-trafilatura, a port of the paper's
-// extractor, and a much faster one of this package's own.
+// An engine chooses the text. The default is this package's own, [Fast].
+// Package trafilatura adds the paper's extractor, and [Register] adds yours.
 package extract
 
 import (
@@ -21,36 +21,34 @@ import (
 	"github.com/refinedweb-go/refinedweb/internal/text/htmltext"
 )
 
-// The values of [Config.Engine].
-const (
-	Trafilatura = "trafilatura"
-	Fast        = "fast"
-)
-
 // Config holds the settings of extraction. Start from [Default].
 type Config struct {
-	Engine         string `toml:"engine" json:"engine" comment:"What chooses the main text: trafilatura or fast."`
+	Engine         string `toml:"engine" json:"engine" comment:"What chooses the main text: fast or trafilatura."`
 	FavorPrecision bool   `toml:"favor_precision" json:"favor_precision" comment:"Leave out doubtful text, at the cost of some good text."`
 	MaxBytes       int    `toml:"max_bytes" json:"max_bytes" comment:"Refuse a page of more bytes."`
 	MaxNodes       int    `toml:"max_nodes" json:"max_nodes" comment:"Refuse a page with more elements, or more lines."`
 	MaxDepth       int    `toml:"max_depth" json:"max_depth" comment:"Refuse a page whose elements nest deeper."`
 }
 
-// Default returns the paper's extractor, with limits far above ordinary pages.
+// Default returns the fast engine, with limits far above ordinary pages.
 func Default() Config {
-	return Config{Engine: Trafilatura, MaxBytes: 32 << 20, MaxNodes: 250_000, MaxDepth: 10_000}
+	return Config{Engine: Fast, MaxBytes: 32 << 20, MaxNodes: 250_000, MaxDepth: 10_000}
 }
 
 // Validate reports the first setting that is out of range.
 func (c Config) Validate() error {
-	const maxBytes = 512 << 20 // sizes are counted in 32 bits
+	const (
+		maxBytes = 512 << 20 // sizes are counted in 32 bits
+		maxNodes = 1 << 20
+	)
+	if _, err := findEngine(c.Engine); err != nil {
+		return err
+	}
 	switch {
-	case c.Engine != Trafilatura && c.Engine != Fast:
-		return fmt.Errorf("engine is %q: want %q or %q", c.Engine, Trafilatura, Fast)
 	case c.MaxBytes < 1 || c.MaxBytes > maxBytes:
 		return fmt.Errorf("max_bytes is %d: want 1 to %d", c.MaxBytes, maxBytes)
-	case c.MaxNodes < 1 || c.MaxNodes > maxLines:
-		return fmt.Errorf("max_nodes is %d: want 1 to %d", c.MaxNodes, maxLines)
+	case c.MaxNodes < 1 || c.MaxNodes > maxNodes:
+		return fmt.Errorf("max_nodes is %d: want 1 to %d", c.MaxNodes, maxNodes)
 	case c.MaxDepth < 1:
 		return fmt.Errorf("max_depth is %d: want 1 or more", c.MaxDepth)
 	}
@@ -60,7 +58,8 @@ func (c Config) Validate() error {
 // A PageError says why a page was refused.
 type PageError struct {
 	// Reason is what the stage counts the page under: "page_too_large",
-	// "too_many_nodes", "too_deep", "bad_encoding" or "extractor_panic".
+	// "too_many_nodes", "too_deep", "bad_encoding", "extractor_error" or
+	// "extractor_panic".
 	Reason string
 	URL    string
 	Err    error
@@ -78,21 +77,25 @@ func (e *PageError) Unwrap() error { return e.Err }
 
 // Text returns the main text of page, in valid UTF-8, or "" if it has none.
 // contentType is the HTTP header, which may name the page's encoding, and url
-// only names the page in errors; either may be empty. A page that is refused
-// gives a [*PageError].
+// is the page's address; either may be empty. A page that is refused gives a
+// [*PageError].
 func (c Config) Text(page []byte, contentType, url string) (string, error) {
 	if err := c.Validate(); err != nil {
 		return "", err
 	}
+	engine, err := findEngine(c.Engine)
+	if err != nil {
+		return "", err
+	}
 	w := workspaces.Get().(*workspace)
-	text, err := w.extract(c, page, contentType)
+	text, refusal := w.extract(c, engine, page, contentType, url)
 	if len(page) <= maxPooledBytes && len(w.keep) <= maxPooledLines {
 		w.parser.Forget()
 		workspaces.Put(w)
 	}
-	if err != nil {
-		err.URL = url
-		return "", err
+	if refusal != nil {
+		refusal.URL = url
+		return "", refusal
 	}
 	return text, nil
 }
@@ -137,31 +140,42 @@ const (
 	maxPooledLines = 10_000
 )
 
-func (w *workspace) extract(c Config, body []byte, contentType string) (string, *PageError) {
-	refuse := func(reason string, err error) (string, *PageError) { return "", &PageError{Reason: reason, Err: err} }
+func (w *workspace) extract(c Config, engine Engine, body []byte, contentType, url string) (string, *PageError) {
 	if len(body) > c.MaxBytes {
-		return refuse("page_too_large", fmt.Errorf("the page has %d bytes, and max_bytes is %d", len(body), c.MaxBytes))
+		return "", &PageError{Reason: "page_too_large", Err: fmt.Errorf("the page has %d bytes, and max_bytes is %d", len(body), c.MaxBytes)}
 	}
 	body, err := htmltext.Decode(body, contentType)
 	if err != nil {
-		return refuse("bad_encoding", err)
+		return "", &PageError{Reason: "bad_encoding", Err: err}
 	}
-	page, err := w.parser.Parse(body, outline.Limits{Nodes: c.MaxNodes, Depth: c.MaxDepth})
-	switch {
-	case errors.Is(err, outline.ErrNodes):
-		return refuse("too_many_nodes", fmt.Errorf("%w: max_nodes is %d", err, c.MaxNodes))
-	case errors.Is(err, outline.ErrDepth):
-		return refuse("too_deep", fmt.Errorf("%w: max_depth is %d", err, c.MaxDepth))
-	case len(page.Lines) == 0:
-		return "", nil
+	// Every page is parsed, so that no engine sees one that is past a limit.
+	page, refusal := w.parse(c, body)
+	if refusal != nil {
+		return "", refusal
 	}
-	w.keep = slices.Grow(w.keep[:0], len(page.Lines))[:len(page.Lines)]
-	clear(w.keep)
-	if c.Engine == Fast {
-		w.judge.Choose(page, c.FavorPrecision, w.keep)
-	} else if err := chooseByTrafilatura(page, c.FavorPrecision, w.keep); err != nil {
-		return refuse("extractor_panic", err)
+	if engine.Name == Fast {
+		w.keep = w.judge.Choose(page, c.FavorPrecision, w.keep[:0])
+	} else {
+		content, refusal := engine.run(Page{HTML: body, URL: url, FavorPrecision: c.FavorPrecision})
+		if refusal != nil {
+			return "", refusal
+		}
+		if page, refusal = w.parse(c, content); refusal != nil {
+			return "", refusal
+		}
+		w.keep = slices.Repeat([]bool{true}, len(page.Lines))
 	}
 	w.lines = page.AppendLines(w.lines[:0], w.keep)
 	return format(w.lines), nil
+}
+
+func (w *workspace) parse(c Config, src []byte) (*outline.Page, *PageError) {
+	page, err := w.parser.Parse(src, outline.Limits{Nodes: c.MaxNodes, Depth: c.MaxDepth})
+	switch {
+	case errors.Is(err, outline.ErrNodes):
+		return nil, &PageError{Reason: "too_many_nodes", Err: fmt.Errorf("%w: max_nodes is %d", err, c.MaxNodes)}
+	case errors.Is(err, outline.ErrDepth):
+		return nil, &PageError{Reason: "too_deep", Err: fmt.Errorf("%w: max_depth is %d", err, c.MaxDepth)}
+	}
+	return page, nil
 }

@@ -7,9 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/markusmobius/go-trafilatura"
-	"golang.org/x/net/html"
-
 	"github.com/refinedweb-go/refinedweb"
 )
 
@@ -31,7 +28,7 @@ func article(markup string) string {
 func lines(l ...string) string { return strings.Join(l, "\n") }
 
 func forEngines(t *testing.T, test func(*testing.T, Config)) {
-	for _, engine := range []string{Trafilatura, Fast} {
+	for _, engine := range Engines() {
 		c := Default()
 		c.Engine = engine
 		t.Run(engine, func(t *testing.T) { test(t, c) })
@@ -127,7 +124,7 @@ func TestLargePages(t *testing.T) {
 		{"unclosed divs", strings.Repeat("<div>", 1000) + opening, 1},
 		{"unclosed divs with text", strings.Repeat(`<div class="x">`+opening, 1000), 1000},
 		{"unclosed lists", strings.Repeat("<ul><li>"+opening, 1000), 1000},
-		{"many paragraphs", strings.Repeat("<p>"+opening, 2*manyLines), 2 * manyLines},
+		{"many paragraphs", strings.Repeat("<p>"+opening, 4000), 4000},
 		{"vast colspan", `<table><tr><td colspan="9007199254740992" rowspan="9007199254740992">` + opening, 1},
 		{"wide table", "<table><tr>" + strings.Repeat("<td>"+opening, 5000), 5000},
 	}
@@ -195,18 +192,11 @@ func TestStage(t *testing.T) {
 	})
 }
 
-func TestLibraryPanicIsAnError(t *testing.T) {
-	var noTree *html.Node
-	if _, err := contentNode(noTree, trafilatura.Options{}); err == nil || !strings.Contains(err.Error(), "panicked") {
-		t.Errorf("got %v, want the panic as an error", err)
-	}
-}
-
 func TestValidate(t *testing.T) {
 	for key, spoil := range map[string]func(*Config){
 		"engine":    func(c *Config) { c.Engine = "slow" },
 		"max_bytes": func(c *Config) { c.MaxBytes = 0 },
-		"max_nodes": func(c *Config) { c.MaxNodes = maxLines + 1 },
+		"max_nodes": func(c *Config) { c.MaxNodes = 1<<20 + 1 },
 		"max_depth": func(c *Config) { c.MaxDepth = -1 },
 	} {
 		c := Default()

@@ -8,12 +8,8 @@ import (
 	"github.com/refinedweb-go/refinedweb/extract/internal/outline"
 )
 
-func FuzzFast(f *testing.F)        { fuzzEngine(f, Fast) }
-func FuzzTrafilatura(f *testing.F) { fuzzEngine(f, Trafilatura) }
-
-func fuzzEngine(f *testing.F, engine string) {
+func FuzzFast(f *testing.F) {
 	c := Default()
-	c.Engine = engine
 	f.Add([]byte(article("<h1>T</h1><ul><li>a<li><a href=x>b</a></ul><div id=comments><div>c</div></div>")))
 	f.Add([]byte("<table><tr><td>a<br>b<td><pre>\n c\n\n\n</pre><tr><th><table><tr><td>d<td>e</table></table>"))
 	f.Add([]byte("<p>a<b hidden>b<div>c</b>&#0;&#xd800;&nbsp;\xff<svg><p>d</svg><br><br>(http://a.b/é) <h2><button>e</h3>"))

@@ -18,6 +18,7 @@ import (
 
 	"github.com/refinedweb-go/refinedweb/corpus"
 	"github.com/refinedweb-go/refinedweb/extract"
+	_ "github.com/refinedweb-go/refinedweb/extract/trafilatura" // so that a recipe can name every engine
 	"github.com/refinedweb-go/refinedweb/filters"
 	"github.com/refinedweb-go/refinedweb/langid"
 	"github.com/refinedweb-go/refinedweb/linefix"

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/refinedweb-go/refinedweb/corpus/remote"
+	"github.com/refinedweb-go/refinedweb/extract"
 	"github.com/refinedweb-go/refinedweb/internal/cli"
 	"github.com/refinedweb-go/refinedweb/mdr"
 )
@@ -32,7 +33,7 @@ func (s *settings) addFlags(cmd *cobra.Command) {
 	f.StringVar(&s.file, "config", "", "a TOML `file` of settings, as the config verb prints them")
 	f.StringSliceVar(&s.stages, "stages", nil, "run only these `stages`; none just converts")
 
-	override(s, f.String, "extractor", "the `engine`: trafilatura (default) or fast", func(c *mdr.Config) *string { return &c.Extract.Engine })
+	override(s, f.String, "extractor", "the `engine`: fast (default) or trafilatura", func(c *mdr.Config) *string { return &c.Extract.Engine })
 	override(s, f.StringSlice, "lang", "the `languages` to keep: en (default), a list, or any", func(c *mdr.Config) *[]string { return &c.Language.Languages })
 	override(s, f.String, "lang-model", "a fastText `model`, or lid.176 to download it (default: embedded)", func(c *mdr.Config) *string { return &c.Language.Model })
 	override(s, f.String, "blocklist", "a UT1 archive or folder, a `list` of domains, or ut1 to download it", func(c *mdr.Config) *string { return &c.URL.Blocklist })
@@ -54,7 +55,7 @@ func (s *settings) addFlags(cmd *cobra.Command) {
 
 	complete(cmd, "preset", mdr.PresetNames()...)
 	complete(cmd, "stages", append(mdr.StageNames(), "none")...)
-	complete(cmd, "extractor", "trafilatura", "fast")
+	complete(cmd, "extractor", extract.Engines()...)
 	complete(cmd, "keep", "first", "longest", "random")
 	complete(cmd, "exact", "cut", "mask", "drop-partial", "drop-any")
 }

@@ -52,8 +52,11 @@ type line struct {
 // A tally holds a line's points for each round.
 type tally [rounds]int32
 
-// Choose sets keep for the lines of main text.
-func (j *Judge) Choose(page *outline.Page, favorPrecision bool, keep []bool) {
+// Choose returns, for each line of page, whether it is main text, in the memory
+// of keep. It first removes from page the lines that cannot be.
+func (j *Judge) Choose(page *outline.Page, favorPrecision bool, keep []bool) []bool {
+	page.Exclude()
+	keep = zeroed(keep, len(page.Lines))
 	j.begin(page)
 	for round := 1; round < rounds; round++ {
 		j.judgeByCompany(round)
@@ -66,6 +69,7 @@ func (j *Judge) Choose(page *outline.Page, favorPrecision bool, keep []bool) {
 		keep[i] = j.lines[i].score > bar
 	}
 	j.tidy(keep)
+	return keep
 }
 
 // begin plays the first round.

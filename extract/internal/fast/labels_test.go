@@ -26,6 +26,7 @@ func newExample(t *testing.T, source labelled.Page, weight float64) *example {
 	if err != nil {
 		t.Fatal(err)
 	}
+	page.Exclude()
 	n := len(page.Lines)
 	e := &example{page: page, weight: weight, words: make([]float64, n), matched: make([]float64, n)}
 	e.label = float64(len(labelled.Words(source.Label)))

@@ -11,10 +11,10 @@ const (
 	wholePage = 70
 )
 
-// exclude removes the lines that no engine may take for main text: those that
+// Exclude removes the lines that cannot be main text: those that
 // are not displayed, and readers' comments. Comments are known by the article
 // before them, since a forum's posts go by the same names.
-func (p *Page) exclude() {
+func (p *Page) Exclude() {
 	var (
 		kept       = p.Lines[:0]
 		next       int32 // the first line not yet kept or removed

@@ -63,7 +63,6 @@ func (p *Parser) Parse(src []byte, limits Limits) (*Page, error) {
 			p.closeFrom(1)
 			p.endLine()
 			p.page.SetLines(p.page.Lines)
-			p.page.exclude()
 			return &p.page, nil
 		}
 		if max(nodes, len(p.page.Lines)) > limits.Nodes {
