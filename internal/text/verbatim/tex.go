@@ -1,0 +1,219 @@
+package verbatim
+
+import (
+	"slices"
+	"strings"
+)
+
+// dollarFormula returns the end of the formula that the dollars at text[at]
+// open, or else the end of those dollars.
+func dollarFormula(text string, at int) (end int, found bool) {
+	body := runEnd(text, at)
+	switch body - at {
+	case 1:
+		closer, ok := closingDollar(text, body)
+		if ok && isInlineFormula(byteAt(text, at-1), text[body:closer], byteAt(text, closer+1)) {
+			return closer + 1, true
+		}
+	case 2:
+		closer, ok := closingMark(text, body, "$$", "$$")
+		if ok && isDisplayFormula(text[body:closer]) {
+			return closer + 2, true
+		}
+	}
+	return body, false
+}
+
+// closingDollar returns the offset of the dollar that ends a formula whose TeX
+// starts at text[from]. It passes over one pair of dollars after another inside
+// braces, as in \text{if $x$ is odd}.
+func closingDollar(text string, from int) (at int, found bool) {
+	const mostNested = 8
+	first, nested, depth := -1, 0, 0
+	for i := from; i < len(text) && nested <= mostNested && !endsParagraph(text, i); i++ {
+		switch text[i] {
+		case '\\':
+			i++
+		case '{':
+			depth++
+		case '}':
+			depth--
+		case '$':
+			if depth <= 0 && nested%2 == 0 {
+				return i, true
+			}
+			if first < 0 {
+				first = i
+			}
+			nested++
+		}
+	}
+	return first, first >= 0
+}
+
+// closingMark returns the offset of the first closer at or after from, unless
+// the paragraph ends or another opener comes before it.
+func closingMark(text string, from int, opener, closer string) (at int, found bool) {
+	for i := from; i < len(text) && !endsParagraph(text, i); i++ {
+		if text[i] != '\\' && text[i] != '$' {
+			continue
+		}
+		switch {
+		case strings.HasPrefix(text[i:], closer):
+			return i, true
+		case strings.HasPrefix(text[i:], opener):
+			return 0, false
+		case text[i] == '\\':
+			i++
+		}
+	}
+	return 0, false
+}
+
+// endsParagraph reports whether text[i] ends a line and a blank line follows.
+func endsParagraph(text string, i int) bool {
+	return text[i] == '\n' && strings.HasPrefix(strings.TrimLeft(text[i+1:], " \t\r"), "\n")
+}
+
+// isInlineFormula tells TeX from what stands between two prices or two shell
+// variables. It is given the bytes outside the two dollars too.
+func isInlineFormula(before byte, tex string, after byte) bool {
+	spaceFirst := isSpace(tex[0])
+	spaceLast := isSpace(tex[len(tex)-1])
+	opensNext := isLetter(after) || isDigit(after) || after == '_' || after == '{' || after == '(' || after == '\\'
+	command := hasCommand(tex)
+
+	if spaceLast && opensNext || strings.Count(tex, "\n") > 0 && !command {
+		return false
+	}
+	if spaceFirst || spaceLast {
+		// MathJax allows "$ x + y $".
+		return wordPairs(tex) == 0 && (command || spaceFirst && spaceLast && !isDigit(before) && strings.ContainsAny(tex, "^_="))
+	}
+	if command && !(opensNext && strings.ContainsAny(tex[len(tex)-1:], `/\:=`)) {
+		return true
+	}
+	if tex[0] == '^' || tex[0] == '_' && wordPairs(tex) == 0 && !isLetter(byteAt(tex, 2)) {
+		return true // the index in H$_2$O
+	}
+	if isLetter(before) || isDigit(before) {
+		return len(tex) == 1 && isLetter(tex[0]) && !opensNext
+	}
+	if opensNext {
+		// The suffix in $n$th, and not the variable in $HOME/$USER.
+		last := tex[len(tex)-1]
+		return after-'a' < 26 && !isDigit(tex[0]) && (len(tex) == 1 && isLetter(last) || strings.Contains(tex, "^") || tex[0] == '(' && last == ')' && strings.ContainsAny(tex, "+-"))
+	}
+	if isDigit(tex[0]) && !strings.ContainsAny(tex, "^_=") {
+		return wordPairs(tex) == 0
+	}
+	return wordPairs(tex) <= 2 || strings.ContainsAny(tex, "^=")
+}
+
+// isDisplayFormula tells TeX from what stands between two restaurants' price
+// ranges, or two mentions of the shell's $$.
+func isDisplayFormula(tex string) bool {
+	if strings.Trim(tex, " \t\r\n-–/") == "" {
+		return false
+	}
+	return hasCommand(tex) || strings.ContainsAny(tex, "^=") || wordPairs(tex) == 0
+}
+
+// hasCommand reports whether tex has a command such as \pi, or a braced index.
+func hasCommand(tex string) bool {
+	for i := range len(tex) - 1 {
+		if tex[i] == '\\' && isLetter(tex[i+1]) || (tex[i] == '^' || tex[i] == '_') && tex[i+1] == '{' {
+			return true
+		}
+	}
+	return false
+}
+
+// wordPairs counts the places outside braces where a word of three letters or
+// more follows another word, which is the way of prose and not of formulas.
+func wordPairs(tex string) int {
+	pairs, depth := 0, 0
+	afterWord := false
+	for field := range strings.FieldsSeq(tex) {
+		word := strings.TrimRight(field, ",.;:!?")
+		isWord := depth <= 0 && len(word) >= 2 && !strings.ContainsFunc(word, func(r rune) bool { return r < 0x80 && !isLetter(byte(r)) })
+		if isWord && afterWord && len(word) >= 3 {
+			pairs++
+		}
+		afterWord = isWord
+		depth += strings.Count(field, "{") - strings.Count(field, "}")
+	}
+	return pairs
+}
+
+// backslashFormula returns the end of the formula that the backslash at
+// text[at] opens, or else the end of the character that it escapes.
+func (s *scanner) backslashFormula(at int) (end int, found bool) {
+	text, body := s.text, at+2
+	switch byteAt(text, at+1) {
+	case '(':
+		if closer, ok := closingMark(text, body, `\(`, `\)`); ok && isDisplayFormula(text[body:closer]) {
+			return closer + 2, true
+		}
+	case '[':
+		// Markdown writes a page's own "[1]" as \[1\].
+		if closer, ok := closingMark(text, body, `\[`, `\]`); ok && strings.ContainsAny(text[body:closer], "\\^_=+<>(\n") && isDisplayFormula(text[body:closer]) {
+			return closer + 2, true
+		}
+	case 'b':
+		if end, ok := s.environmentEnd(at); ok {
+			return end, true
+		}
+	}
+	return min(body, len(text)), false
+}
+
+// An environment is a \begin command.
+type environment struct {
+	start int
+	name  string
+}
+
+// verbatimEnvironments are parts of the names of the environments that hold
+// formulas, drawings or code. The others, such as proof, hold prose.
+var verbatimEnvironments = []string{
+	"equation", "eqn", "align", "gather", "multline", "matrix", "cases", "array", "split", "math", "CD",
+	"tabular", "tikz", "picture", "xy", "prooftree", "verbatim", "listing", "minted", "algorithmic",
+}
+
+// environmentName returns the name in the command that s starts with, if that
+// is the given command and names one of verbatimEnvironments.
+func environmentName(s, command string) (name string, found bool) {
+	const longestName = 24
+	rest, ok := strings.CutPrefix(s, command)
+	if !ok {
+		return "", false
+	}
+	name, _, ok = strings.Cut(rest[:min(len(rest), longestName)], "}")
+	return name, ok && slices.ContainsFunc(verbatimEnvironments, func(part string) bool { return strings.Contains(name, part) })
+}
+
+// environmentEnd returns the end of the environment that begins at text[at].
+func (s *scanner) environmentEnd(at int) (end int, found bool) {
+	const begin, finish = `\begin{`, `\end{`
+	for len(s.unclosed) > 0 && s.unclosed[0].start < at {
+		s.unclosed = s.unclosed[1:]
+	}
+	name, ok := environmentName(s.text[at:], begin)
+	if !ok || len(s.unclosed) > 0 && s.unclosed[0].start == at {
+		return 0, false
+	}
+	open := []environment{{at, name}}
+	for i := indexFrom(s.text, at+1, '\\'); i < len(s.text); i = indexFrom(s.text, i+1, '\\') {
+		if name, ok := environmentName(s.text[i:], begin); ok {
+			open = append(open, environment{i, name})
+		} else if name, ok := environmentName(s.text[i:], finish); ok && name == open[len(open)-1].name {
+			open = open[:len(open)-1]
+			if len(open) == 0 {
+				return i + len(finish) + len(name) + len("}"), true
+			}
+		}
+	}
+	s.unclosed = open
+	return 0, false
+}
