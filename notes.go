@@ -2,13 +2,11 @@ package refinedweb
 
 import (
 	"cmp"
-	"hash/crc32"
 	"math"
 	"slices"
 	"strings"
 	"sync"
 	"time"
-	"unicode/utf8"
 )
 
 // A Measure is one rule's reading of a document.
@@ -38,7 +36,9 @@ type Notes struct {
 	// run, so it is left out of JSON.
 	Time time.Duration `json:"-"`
 
-	mu sync.Mutex
+	mu     sync.Mutex
+	record func(Document)      // takes evidence
+	mask   func(string) string // hides personal data, or is nil
 }
 
 // A Histogram counts the values of one rule's measure.
@@ -53,21 +53,6 @@ type Histogram struct {
 	Bins [40]int64 `json:"bins"`
 }
 
-// A Sample shows something that a stage did.
-type Sample struct {
-	Document string `json:"document,omitempty"` // see Document.Name
-	URL      string `json:"url,omitempty"`
-	Text     string `json:"text,omitempty"`
-	After    string `json:"after,omitempty"`  // the text after an edit
-	Weight   int64  `json:"weight,omitempty"` // such as a cluster's size
-}
-
-const (
-	plainSamples    = 4
-	weightedSamples = 10
-	excerptBytes    = 600
-)
-
 // Count adds n to a named counter.
 func (n *Notes) Count(name string, count int64) {
 	n.mu.Lock()
@@ -76,6 +61,14 @@ func (n *Notes) Count(name string, count int64) {
 		n.Counts = map[string]int64{}
 	}
 	n.Counts[name] += count
+}
+
+// Record is [Run.Record] for a [Step]. The records of a document are written in
+// input order, whether the step keeps it or not.
+func (n *Notes) Record(record Document) {
+	if n.record != nil {
+		n.record(record)
+	}
 }
 
 // Spend adds to the stage's time. A [Step] is timed without it.
@@ -125,64 +118,11 @@ func (n *Notes) histogram(rule string, limit float64, isMin bool) *Histogram {
 	return h
 }
 
-// Edit offers a change of text as a sample of the kind "edited".
-// The sample starts shortly before the first difference.
-func (n *Notes) Edit(doc Document, before, after string) {
-	same := 0
-	for same < min(len(before), len(after)) && before[same] == after[same] {
-		same++
-	}
-	start := max(same-excerptBytes/6, 0)
-	for start > 0 && !utf8.RuneStart(before[start]) {
-		start--
-	}
-	n.Sample("edited", Sample{Document: doc.Name(), URL: doc.URL, Text: before[start:], After: after[start:]})
-}
-
-// Sample offers a sample. A few of each kind are kept, cut to excerpts: the
-// heaviest, and among equals a fixed pseudo-random pick.
-func (n *Notes) Sample(kind string, s Sample) {
-	texts := [...]*string{&s.Document, &s.URL, &s.Text, &s.After}
-	for _, text := range texts {
-		*text = strings.ToValidUTF8((*text)[:min(len(*text), excerptBytes)], "")
-	}
-	room := plainSamples
-	if s.Weight > 0 {
-		room = weightedSamples
-	}
-
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	kept := n.Samples[kind]
-	if len(kept) >= room && compareSamples(s, kept[len(kept)-1]) >= 0 {
-		return
-	}
-	at, found := slices.BinarySearchFunc(kept, s, compareSamples)
-	if found {
-		return
-	}
-	for _, text := range texts {
-		*text = strings.Clone(*text) // so as not to pin the document
-	}
-	if n.Samples == nil {
-		n.Samples = map[string][]Sample{}
-	}
-	n.Samples[kind] = slices.Insert(kept, at, s)[:min(len(kept)+1, room)]
-}
-
-func compareSamples(a, b Sample) int {
-	lot := func(s Sample) uint32 { return crc32.ChecksumIEEE([]byte(s.Document)) * 0x9e3779b1 }
-	if order := cmp.Or(cmp.Compare(b.Weight, a.Weight), cmp.Compare(lot(a), lot(b))); order != 0 {
-		return order
-	}
-	return slices.Compare([]string{a.Document, a.URL, a.Text, a.After}, []string{b.Document, b.URL, b.Text, b.After})
-}
-
 // add merges notes that nobody writes to any more.
 func (n *Notes) add(other *Notes) {
 	for kind, samples := range other.Samples {
 		for _, s := range samples {
-			n.Sample(kind, s)
+			n.keep(kind, s)
 		}
 	}
 	for name, count := range other.Counts {

@@ -18,7 +18,7 @@ func TestNotesDoNotDependOnWorkersOrShards(t *testing.T) {
 		notes.Count("n", 1)
 		return refinedweb.Drop("all")
 	})
-	all := slices.Collect(refinedweb.FromSeq(numbered(2000))(nil))
+	all := slices.Collect(refinedweb.FromSeq(numbered(2000))(refinedweb.NewRun(t.Context())))
 	var first string
 	for _, split := range []struct{ workers, shard int }{{1, 2000}, {8, 2000}, {3, 70}} {
 		var sum refinedweb.Report

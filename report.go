@@ -9,17 +9,6 @@ import (
 	"github.com/refinedweb-go/refinedweb/internal/display"
 )
 
-// A Report accounts for every document of a run.
-type Report struct {
-	// Stages starts with "read", the source.
-	Stages []*StageReport `json:"stages"`
-	// Damaged lists the files that were salvaged under SkipDamaged.
-	Damaged []Damage `json:"damaged,omitempty"`
-	// Domains counts written documents for the commonest hosts. Rare hosts are
-	// forgotten on the way to bound memory, so counts are lower bounds.
-	Domains map[string]int64 `json:"domains,omitempty"`
-}
-
 // Damage is a damaged input file and what is wrong with it.
 type Damage struct {
 	File  string `json:"file"`
@@ -27,7 +16,7 @@ type Damage struct {
 }
 
 // A StageReport counts what passed one stage:
-// DocsIn + Added = DocsOut + the sum of Rejected.
+// DocsIn + Added = DocsOut + Unread + the sum of Rejected.
 type StageReport struct {
 	Name     string `json:"name"`
 	DocsIn   int64  `json:"docs_in"`
@@ -38,8 +27,50 @@ type StageReport struct {
 	// dropped without a word are under "dropped".
 	Rejected map[string]int64 `json:"rejected"`
 	// Added counts what a stream stage emitted beyond its input.
-	Added int64  `json:"added,omitempty"`
-	Notes *Notes `json:"notes,omitempty"`
+	Added int64 `json:"added,omitempty"`
+	// Unread counts documents that were on their way to this stage when it, or
+	// a later one, chose to read no more. It differs from run to run.
+	Unread int64  `json:"unread,omitempty"`
+	Notes  *Notes `json:"notes,omitempty"`
+	// Groups has the counts for each value of [Pipeline.GroupBy], as the field
+	// stood after this stage. See [Report.Group].
+	Groups map[string]*GroupCounts `json:"groups,omitempty"`
+}
+
+// GroupCounts are a stage's counts for the documents of one group.
+type GroupCounts struct {
+	DocsOut  int64            `json:"docs_out"`
+	BytesOut int64            `json:"bytes_out"`
+	Rejected map[string]int64 `json:"rejected,omitempty"`
+}
+
+func (s *StageReport) group(name string) *GroupCounts {
+	counts := s.Groups[name]
+	if counts == nil {
+		if s.Groups == nil {
+			s.Groups = map[string]*GroupCounts{}
+		}
+		counts = &GroupCounts{Rejected: map[string]int64{}}
+		s.Groups[strings.Clone(name)] = counts // a clone, so as not to pin the record
+	}
+	return counts
+}
+
+// Group returns the funnel of one value of [Pipeline.GroupBy]. It starts at
+// the first stage after which documents had that value.
+func (r *Report) Group(value string) *Report {
+	funnel := &Report{}
+	for _, stage := range r.Stages {
+		counts := stage.Groups[value]
+		if counts == nil && funnel.Stages == nil {
+			continue
+		}
+		counts = cmp.Or(counts, &GroupCounts{})
+		s := &StageReport{Name: stage.Name, DocsOut: counts.DocsOut, BytesOut: counts.BytesOut, Rejected: counts.Rejected}
+		s.DocsIn = s.DocsOut + s.rejected()
+		funnel.Stages = append(funnel.Stages, s)
+	}
+	return funnel
 }
 
 // Written returns the number of documents that passed all stages.
@@ -70,6 +101,13 @@ func (s *StageReport) Add(other *StageReport) {
 	s.BytesIn += other.BytesIn
 	s.BytesOut += other.BytesOut
 	s.Added += other.Added
+	s.Unread += other.Unread
+	for name, from := range other.Groups {
+		to := s.group(name)
+		to.DocsOut += from.DocsOut
+		to.BytesOut += from.BytesOut
+		to.Rejected = addCounts(to.Rejected, from.Rejected)
+	}
 	s.Rejected = addCounts(s.Rejected, other.Rejected)
 	if other.Notes != nil {
 		s.Notes = cmp.Or(s.Notes, &Notes{})
@@ -106,24 +144,6 @@ func (s *StageReport) rejected() (n int64) {
 	return n
 }
 
-// close derives each stage's input from the one before it, and balances the books.
-func (r *Report) close(failed bool) {
-	read := r.Stages[0]
-	read.DocsIn, read.BytesIn = read.DocsOut+read.rejected(), read.BytesOut
-	for i, s := range r.Stages[1:] {
-		s.DocsIn, s.BytesIn = r.Stages[i].DocsOut, r.Stages[i].BytesOut
-		switch missing := s.DocsIn - s.DocsOut - s.rejected(); {
-		case missing < 0:
-			s.Added = -missing
-		case missing > 0 && failed:
-			s.Rejected["unfinished"] += missing
-		case missing > 0:
-			s.Rejected["dropped"] += missing
-		}
-	}
-	r.trimDomains(reportedDomains)
-}
-
 const (
 	reportedDomains = 100
 	maxDomains      = 2000
@@ -134,7 +154,8 @@ func (r *Report) countDomain(url string) {
 	if end := strings.IndexAny(host, "/?#"); end >= 0 {
 		host = host[:end]
 	}
-	if host = host[strings.LastIndexByte(host, '@')+1:]; host == "" || len(host) > 255 {
+	host = host[strings.LastIndexByte(host, '@')+1:]
+	if host == "" || len(host) > 255 {
 		return
 	}
 	r.Domains[strings.Clone(strings.ToLower(host))]++ // a clone, so as not to pin the record

@@ -2,8 +2,12 @@ package refinedweb
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"sync"
+	"iter"
+	"os"
+	"path/filepath"
+	"slices"
 	"sync/atomic"
 )
 
@@ -11,27 +15,33 @@ import (
 // Its methods are safe for concurrent use.
 type Run struct {
 	*session
-	stage *StageReport
-	next  *Run
-	queue atomic.Pointer[func(aside)] // set while this stage holds documents in flight
+	*link
+	runner Runner
 }
 
-// A session is what the stages of one run share.
-type session struct {
-	config Pipeline
-	ctx    context.Context
-	cancel context.CancelCauseFunc
-	report *Report
-	mu     sync.Mutex // guards the report and the side sinks
-
-	compared atomic.Bool // a stage has asked for the protected corpus
+// A link is a stage's place in a session.
+type link struct {
+	stage       *StageReport
+	next        *Run
+	stageCtx    context.Context
+	stopEarlier context.CancelCauseFunc
+	stopped     atomic.Bool                 // the stage has left its input before the end
+	queue       atomic.Pointer[func(aside)] // set while the stage holds documents in flight
 }
 
-// Context returns a context that ends when the run fails or stops.
-func (r *Run) Context() context.Context { return r.ctx }
+// NewRun returns a run with the default settings, for calling [Stage.Process]
+// outside a pipeline. Check its Err when the output has ended.
+func NewRun(ctx context.Context) *Run { return newSession(ctx, Pipeline{}).newRun("stage") }
+
+// Context returns a context that ends when the run fails or stops, or when a
+// later stage wants no more documents.
+func (r *Run) Context() context.Context { return r.stageCtx }
 
 // Workers returns how many goroutines the stage should keep busy.
 func (r *Run) Workers() int { return r.config.Workers }
+
+// Limiter returns the pipeline's semaphore for workers, or nil.
+func (r *Run) Limiter() chan struct{} { return r.config.Limiter }
 
 // Memory returns how many bytes the stage may hold before it spills to disk.
 func (r *Run) Memory() int64 { return r.config.Memory }
@@ -44,22 +54,108 @@ func (r *Run) TempDir() string { return r.config.TempDir }
 // compares its input with that must ask before it yields a document.
 func (r *Run) Protected() Source {
 	r.compared.Store(true)
-	return r.config.Protected
+	if r.config.Protected == nil {
+		return nil
+	}
+	return func(reader *Run) iter.Seq[Document] {
+		if reader.session != r.session { // it must not be overwritten either
+			reader.outputs = append(reader.outputs, r.outputs...)
+		}
+		return r.config.Protected(reader)
+	}
+}
+
+// GroupBy returns the field that the pipeline groups documents by, or "".
+func (r *Run) GroupBy() string { return r.config.GroupBy }
+
+// Group returns a document's value of that field: a string's text, or else the
+// JSON. It is "" if the field is absent or null, or the pipeline has no groups.
+// A whole-corpus stage compares only documents of the same group.
+func (r *Run) Group(doc Document) string {
+	if r.config.GroupBy == "" {
+		return ""
+	}
+	switch value, _ := doc.Fields.Lookup(r.config.GroupBy); {
+	case value == "" || value == "null":
+		return ""
+	case value[0] == '"':
+		return unquote(value)
+	default:
+		return value
+	}
+}
+
+// A Runner does a whole-corpus stage's work in its place. It is how a job
+// reaches such a stage through wrappers, whose own code still runs.
+type Runner func(stage Stage, in iter.Seq[Document]) iter.Seq[Document]
+
+// WithRunner returns a view of the run in which [Run.Runner] returns runner.
+func (r *Run) WithRunner(runner Runner) *Run { return &Run{r.session, r.link, runner} }
+
+// Runner returns what a whole-corpus stage must hand itself and its input to,
+// or nil if it is to do the work itself.
+func (r *Run) Runner() Runner { return r.runner }
+
+// Replaces notes that a sink will replace the file at path, and fails if
+// another will too. Only [Beginner.Begin] may call it.
+func (r *Run) Replaces(path string) error {
+	absolute, err := filepath.Abs(path)
+	if err != nil {
+		return err
+	}
+	if slices.Contains(r.outputs, absolute) {
+		return fmt.Errorf("two sinks would write %s: use one for both, or two files", path)
+	}
+	r.outputs = append(r.outputs, absolute)
+	return nil
+}
+
+// CheckInput fails if path names a file that a sink of the run will replace.
+func (r *Run) CheckInput(path string) error {
+	for _, output := range r.outputs {
+		if sameFile(path, output) {
+			return fmt.Errorf("the run would overwrite this input with its output %s: write to another file", filepath.Base(output))
+		}
+	}
+	return nil
+}
+
+func sameFile(a, b string) bool {
+	first, err := os.Stat(a)
+	if err != nil {
+		return false
+	}
+	second, err := os.Stat(b)
+	return err == nil && os.SameFile(first, second)
 }
 
 // Notes returns the stage's part of the report.
 func (r *Run) Notes() *Notes { return r.stage.Notes }
 
-// Err returns why the run has ended early, or nil if it has not.
+// Err returns why the stage should stop, or nil. See [Run.Context].
 func (r *Run) Err() error {
-	if r.ctx.Err() == nil {
+	if r.stageCtx.Err() == nil {
 		return nil
 	}
-	return context.Cause(r.ctx)
+	return context.Cause(r.stageCtx)
 }
 
-// Fail ends the run with err, unless it has failed already.
-func (r *Run) Fail(err error) { r.cancel(stageError(r.stage.Name, err)) }
+// Fail ends the run with err, unless the stage should have stopped already.
+func (r *Run) Fail(err error) {
+	if r.Err() == nil {
+		r.cancel(stageError(r.stage.Name, err))
+	}
+}
+
+var errUnwanted = errors.New("a later stage wants no more documents")
+
+// stopReading ends the stages before this one, without failing the run.
+func (r *Run) stopReading() {
+	r.stopped.Store(true)
+	r.stopEarlier(errUnwanted)
+}
+
+func (r *Run) unwanted() bool { return errors.Is(r.Err(), errUnwanted) }
 
 func stageError(stage string, err error) error { return fmt.Errorf("%s: %w", stage, err) }
 
@@ -71,8 +167,12 @@ func (r *Run) Reject(doc Document, reason string) { r.RejectBad(doc, reason, nil
 // rather than unwanted. It also goes to the pipeline's sink for bad records,
 // with the cause. A record that could not be parsed has its raw bytes as text.
 func (r *Run) RejectBad(doc Document, reason string, cause error) {
+	group := r.Group(doc)
 	r.mu.Lock()
 	r.stage.Rejected[reason]++
+	if r.config.GroupBy != "" {
+		r.stage.group(group).Rejected[reason]++
+	}
 	r.mu.Unlock()
 	r.Notes().Sample("rejected:"+reason, Sample{Document: doc.Name(), URL: doc.URL, Text: doc.Text})
 	if cause != nil {
@@ -95,9 +195,13 @@ func (r *Run) RejectBad(doc Document, reason string, cause error) {
 // is a Document, so that any writer can store it: its Origin is that of the
 // document in question, its text a telling excerpt, its fields the details.
 func (r *Run) Record(record Document) {
-	if r.config.Evidence != nil {
-		r.setAside(aside{r.config.Evidence, r.label(record, "stage", "origin")})
+	if r.config.Evidence == nil {
+		return
 	}
+	if r.config.Mask != nil {
+		record.Text = r.config.Mask(record.Text)
+	}
+	r.setAside(aside{r.config.Evidence, r.label(record, "stage", "origin")})
 }
 
 func (r *Run) label(doc Document, stageField, originField string) Document {
@@ -158,16 +262,30 @@ func (r *Run) setAside(a aside) {
 	}
 }
 
-// emitted counts a document that leaves the stage.
-func (r *Run) emitted(size int) {
-	r.stage.DocsOut++
-	r.stage.BytesOut += int64(size)
+// A tally is what the report counts of a document that leaves a stage.
+type tally struct {
+	size  int
+	group string
 }
 
-// describe names a document in an error.
-func (r *Run) describe(doc Document) string {
-	if name := doc.Name(); name != doc.Origin.String() {
-		return fmt.Sprintf("%s (%s)", doc.Origin, name)
+func (r *Run) measure(doc Document) tally { return tally{doc.Size(), r.Group(doc)} }
+
+// MaxGroups is the most values that the field of [Pipeline.GroupBy] may have.
+const MaxGroups = 100_000
+
+// emitted counts a document that leaves the stage.
+func (r *Run) emitted(t tally) {
+	r.stage.DocsOut++
+	r.stage.BytesOut += int64(t.size)
+	if r.config.GroupBy == "" {
+		return
 	}
-	return doc.Origin.String()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	counts := r.stage.group(t.group)
+	counts.DocsOut++
+	counts.BytesOut += int64(t.size)
+	if len(r.stage.Groups) > MaxGroups {
+		r.Fail(fmt.Errorf("the field %s has more than %d values, which is too many to group by", r.config.GroupBy, MaxGroups))
+	}
 }

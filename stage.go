@@ -5,23 +5,6 @@ import (
 	"strings"
 )
 
-// A Stage is one step of a pipeline. It holds no state of a run, so one value
-// can serve many runs at once.
-//
-// Most stages look at one document at a time: make those with [Filter], [Map]
-// or [Step], which run on all cores. Implement Stage to see the whole stream.
-//
-// A stage may also have a method Fingerprint() string, which changes whenever
-// its output would. Package job uses it to tell whether a run can resume.
-type Stage interface {
-	// Name labels the stage in reports.
-	Name() string
-	// Process returns the documents that leave the stage. It tells run of those
-	// that it drops, and of errors. When in ends, run.Err says whether the
-	// input was whole.
-	Process(run *Run, in iter.Seq[Document]) iter.Seq[Document]
-}
-
 // Filter returns a stage that keeps the documents for which keep is true, and
 // rejects the others as "filtered". Many goroutines call keep at once. Before
 // extraction, a crawled page has a URL and a Page but no Text.
@@ -89,43 +72,12 @@ type invalid struct {
 	err  error
 }
 
-func (s invalid) Name() string { return s.name }
+func (s invalid) Name() string   { return s.name }
+func (s invalid) Describe() Info { return Info{Scope: PerDocument, Err: s.err} }
 
 func (s invalid) Process(run *Run, _ iter.Seq[Document]) iter.Seq[Document] {
 	run.Fail(s.err)
 	return func(func(Document) bool) {}
-}
-
-// A Source yields a run's input. It reports to run as the stage "read".
-type Source func(run *Run) iter.Seq[Document]
-
-// FromSeq returns a source of the given documents.
-// Those without an origin are numbered from 1.
-func FromSeq(docs iter.Seq[Document]) Source {
-	return func(*Run) iter.Seq[Document] {
-		return func(yield func(Document) bool) {
-			var position int64
-			for doc := range docs {
-				position++
-				if doc.Origin == (Origin{}) {
-					doc.Origin = Origin{"document", position}
-				}
-				if !yield(doc) {
-					return
-				}
-			}
-		}
-	}
-}
-
-// A Sink receives documents, one at a time. A run ends each of its sinks with
-// Commit if all went well, and otherwise with Abort.
-type Sink interface {
-	Write(Document) error
-	// Commit publishes what was written. If it fails, it cleans up as Abort does.
-	Commit() error
-	// Abort discards what was written, as far as it can.
-	Abort()
 }
 
 // SinkFunc is a sink that hands each document to a function.

@@ -206,7 +206,7 @@ func (c *crawlReader) document() refinedweb.Document {
 	}
 	url := escapeInvalid(c.record.URI)
 	return refinedweb.Document{URL: url, Origin: c.origin(), Fields: refinedweb.Fields{
-		{Name: "text"},
+		refinedweb.TextField("text"),
 		{Name: "id", Value: quote(c.record.ID)},
 		{Name: "url", Value: quote(url)},
 		{Name: "date", Value: quote(c.record.Date)},

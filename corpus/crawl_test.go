@@ -30,7 +30,7 @@ func TestCrawlFields(t *testing.T) {
 		strings.Replace(record("conversion", "text/plain", "Plain text.\n"), "/a\r", "/\xe9\"\r", 1))
 	fields := func(id, url string) refinedweb.Fields {
 		return refinedweb.Fields{
-			{Name: "text"}, {Name: "id", Value: id}, {Name: "url", Value: url},
+			refinedweb.TextField("text"), {Name: "id", Value: id}, {Name: "url", Value: url},
 			{Name: "date", Value: `"2024-05-18T01:58:10Z"`}, {Name: "dump", Value: `"CC-MAIN-2024-22"`},
 		}
 	}

@@ -212,5 +212,6 @@ func (s *splitter) fields(text int) refinedweb.Fields {
 			fields[i].Name = string(s.text(m.Name))
 		}
 	}
+	fields[text] = refinedweb.TextField(fields[text].Name)
 	return fields
 }

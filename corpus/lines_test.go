@@ -39,7 +39,7 @@ func TestLinesAsPeopleSaveThem(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			got := read(file)
 			got.want(t, nil, texts...)
-			if want := (refinedweb.Fields{{Name: "text"}}); !reflect.DeepEqual(got.docs[4].Fields, want) {
+			if want := (refinedweb.Fields{refinedweb.TextField("text")}); !reflect.DeepEqual(got.docs[4].Fields, want) {
 				t.Errorf("got fields %v", got.docs[4].Fields)
 			}
 		})

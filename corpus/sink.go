@@ -46,8 +46,13 @@ type sink struct {
 	err     error
 }
 
-// Target lets a pipeline refuse to read the file that the sink replaces.
-func (s *sink) Target() string { return s.path }
+// Begin refuses a bad name, and keeps the run from reading the file that it replaces.
+func (s *sink) Begin(run *refinedweb.Run, _ []refinedweb.Column) error {
+	if s.err != nil || s.path == "" {
+		return s.err
+	}
+	return run.Replaces(s.path)
+}
 
 var errClosed = errors.New("the sink has been committed or aborted")
 
@@ -75,22 +80,22 @@ func (s *sink) Write(doc refinedweb.Document) error {
 // check refuses fields that would spoil the file, or be lost.
 func (s *sink) check(doc refinedweb.Document) error {
 	for _, field := range doc.Fields {
-		if field.Value == "" {
+		if field.IsText() {
 			continue
 		}
-		s.value = append(s.value[:0], field.Value...)
+		s.value = append(s.value[:0], field.JSON()...)
 		if err := jsonl.Check(s.value); err != nil {
 			return fmt.Errorf("the field %q is not JSON (for a string, use SetText): %w", field.Name, err)
 		}
 	}
-	if _, set := doc.Fields.Get("text"); set && !placesText(doc.Fields) && doc.Fields.Text("text") != doc.Text {
+	if value, set := doc.Fields.Get("text"); set && value != "null" && !placesText(doc.Fields) && doc.Fields.Text("text") != doc.Text {
 		return errors.New(`the field "text" differs from Text: to change the text, set Text`)
 	}
 	return nil
 }
 
 func placesText(fields refinedweb.Fields) bool {
-	return slices.ContainsFunc(fields, func(f refinedweb.Field) bool { return f.Value == "" })
+	return slices.ContainsFunc(fields, refinedweb.Field.IsText)
 }
 
 func (s *sink) Commit() error {
@@ -161,7 +166,7 @@ func (s *sink) complete(doc refinedweb.Document) refinedweb.Document {
 	if placesText(doc.Fields) {
 		return doc
 	}
-	fields := append(make(refinedweb.Fields, 0, len(doc.Fields)+2), refinedweb.Field{Name: "text"})
+	fields := append(make(refinedweb.Fields, 0, len(doc.Fields)+2), refinedweb.TextField("text"))
 	if _, ok := doc.Fields.Get("url"); !ok && doc.URL != "" && s.urls.find(doc.Fields) != doc.URL {
 		fields.SetText("url", doc.URL)
 	}
@@ -184,11 +189,11 @@ func (w *lineWriter) Write(doc refinedweb.Document) error {
 	line, separator := w.line[:0], byte('{')
 	for _, field := range doc.Fields {
 		line = append(jsonl.AppendQuoted(append(line, separator), field.Name), ':')
-		if separator = ','; field.Value == "" {
+		if separator = ','; field.IsText() {
 			line = jsonl.AppendQuoted(line, doc.Text)
 		} else {
 			// A value may be indented JSON, where a newline is mere white space.
-			line = append(line, strings.ReplaceAll(field.Value, "\n", " ")...)
+			line = append(line, strings.ReplaceAll(field.JSON(), "\n", " ")...)
 		}
 	}
 	w.line = append(line, '}', '\n')

@@ -91,7 +91,7 @@ func TestWhatIsWritten(t *testing.T) {
 		`{"text":"\"\\\n\u0000<é>` + "\ufffd\"}":  {Text: "\"\\\n\x00<é>\xff"},
 		`{"text":"a","url":"https://a.test/"}`:    {Text: "a", URL: "https://a.test/"},
 		`{"text":"a","n":[ 1 ]}`:                  {Text: "a", Fields: refinedweb.Fields{{Name: "n", Value: "[\n1\n]"}, {Name: "text", Value: `"a"`}}},
-		`{"id":1,"content":"a"}`:                  {Text: "a", URL: "nested", Fields: refinedweb.Fields{{Name: "id", Value: "1"}, {Name: "content"}}},
+		`{"id":1,"content":"a"}`:                  {Text: "a", URL: "nested", Fields: refinedweb.Fields{{Name: "id", Value: "1"}, refinedweb.TextField("content")}},
 		`{"text":"<p>日本"}`:                        {Page: sjis},
 		`{"text":"<p>größer, cut in a letter: "}`: {Page: &refinedweb.Page{Body: []byte("<p>größer, cut in a letter: \xc3")}},
 	} {

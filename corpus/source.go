@@ -15,7 +15,6 @@ import (
 	"github.com/refinedweb-go/refinedweb/corpus/internal/codec"
 	"github.com/refinedweb-go/refinedweb/corpus/internal/unpack"
 	"github.com/refinedweb-go/refinedweb/internal/store/atomicfile"
-	"github.com/refinedweb-go/refinedweb/internal/targets"
 )
 
 // Read returns a source of the documents in paths, which [Expand] lists when a
@@ -70,7 +69,7 @@ type reader struct {
 }
 
 func (r *reader) read(input Input) error {
-	if err := targets.Check(r.run.Context(), input.Name); err != nil {
+	if err := r.run.CheckInput(input.Name); err != nil {
 		return err
 	}
 	stored, err := input.Open(r.run.Context())

@@ -24,6 +24,7 @@ import (
 	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/corpus"
 	"github.com/refinedweb-go/refinedweb/corpus/remote"
+	"github.com/refinedweb-go/refinedweb/phase"
 )
 
 // A Job is stages, inputs and an output folder. The other fields are optional.
@@ -159,23 +160,4 @@ func (j *Job) RunTask(ctx context.Context, phase string, index int) error {
 
 // PerShard marks a stream stage as right when it sees each input file apart,
 // which is how a job runs it. Stages made by Filter, Map and Step need no mark.
-func PerShard(stage refinedweb.Stage) refinedweb.Stage {
-	stages := refinedweb.New(stage).Stages // a chain's whole-corpus stages stay what they are
-	for i, stage := range stages {
-		if _, whole := stage.(wholeCorpus); !whole && refinedweb.New(stage).Validate() == nil && !isPerShard(stage) {
-			stages[i] = marked{stage}
-		}
-	}
-	return refinedweb.Chain(stages...)
-}
-
-func isPerShard(stage refinedweb.Stage) bool {
-	_, ok := stage.(interface{ PerShard() })
-	return ok
-}
-
-type marked struct{ refinedweb.Stage }
-
-func (marked) PerShard() {}
-
-func (m marked) Fingerprint() string { return ownFingerprint(m.Stage) }
+func PerShard(stage refinedweb.Stage) refinedweb.Stage { return phase.PerShard(stage) }

@@ -9,7 +9,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/refinedweb-go/refinedweb/internal/ordered"
 	"github.com/refinedweb-go/refinedweb/phase"
 )
 
@@ -32,7 +31,7 @@ func (w *workspace) runLocally(ctx context.Context) error {
 		return err
 	}
 	defer os.RemoveAll(w.path(tempDir))
-	ctx = ordered.WithLimit(ctx, w.workers)
+	w.limiter = make(chan struct{}, w.workers)
 	for at, p := range w.phases {
 		if pending := plan.Phases[at].Pending; pending != nil {
 			if err := w.tidyBefore(at); err != nil {
@@ -62,7 +61,7 @@ func (w *workspace) runPhase(ctx context.Context, p *step, pending []int) error 
 		// Twice its even share, so that no core idles while the last tasks end;
 		// and more for a file that outweighs the rest.
 		share := max(2/float64(together), 2*p.weight(index)/watch.pending)
-		t := &task{index: index, workers: min(int(share*float64(w.workers)), w.workers), memory: w.memory / int64(together)}
+		t := &task{index: index, limiter: w.limiter, workers: min(int(share*float64(w.workers)), w.workers), memory: w.memory / int64(together)}
 		group.Go(func() error {
 			t.meter = watch.begin(p.weight(index))
 			defer watch.end(t.meter)

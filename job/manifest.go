@@ -51,7 +51,7 @@ func (w *workspace) settings() (settings, error) {
 	}
 	var names []string
 	for _, stage := range w.stages {
-		mark := ownFingerprint(stage)
+		mark := refinedweb.Describe(stage).Fingerprint
 		if mark == "" {
 			hash, err := executableHash()
 			if err != nil {
@@ -64,13 +64,6 @@ func (w *workspace) settings() (settings, error) {
 	}
 	s["stages"] = strings.Join(names, ",")
 	return s, nil
-}
-
-func ownFingerprint(stage refinedweb.Stage) string {
-	if s, ok := stage.(interface{ Fingerprint() string }); ok {
-		return s.Fingerprint()
-	}
-	return ""
 }
 
 var executableHash = sync.OnceValues(func() (string, error) {

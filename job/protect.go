@@ -65,7 +65,7 @@ func (w *workspace) checkIndex(saved *index) error {
 	var changes []string
 	for _, stage := range w.deduplicators() {
 		if pinned, ok := saved.Settings[stage.Name()]; ok {
-			changes = append(changes, differences(stage.Name(), pinned, stage.ScanFingerprint())...)
+			changes = append(changes, differences(stage.Name(), pinned, refinedweb.Describe(stage).Index)...)
 		} else {
 			changes = append(changes, fmt.Sprintf("it has no part for the stage %s", stage.Name()))
 		}
@@ -104,7 +104,7 @@ func protectedFolder(stage wholeCorpus) string { return "protected-" + slug(stag
 // stagePaths returns the function by which a stage finds its files. Those of a
 // scan are numbered by shard, and lie with the phase or index that made them.
 func (w *workspace) stagePaths(stage wholeCorpus) func(kind string, task int) string {
-	scanned := stage.Plan(w.layout()).ScanWrites
+	scanned := planOf(stage, w.layout()).ScanWrites
 	return func(kind string, task int) string {
 		if slices.Contains(scanned, kind) {
 			protected := filepath.Join(protectedFolder(stage), kind)
@@ -131,7 +131,7 @@ func (w *workspace) protectStep() *step {
 	p := &step{name: protectPhase, tasks: len(w.manifest.Protected), inputs: w.manifest.Protected, run: w.protect}
 	var scans []string
 	for _, stage := range w.deduplicators() {
-		scans = append(scans, kinds(protectedFolder(stage), stage.Plan(w.layout()).ScanWrites)...)
+		scans = append(scans, kinds(protectedFolder(stage), planOf(stage, w.layout()).ScanWrites)...)
 	}
 	if !w.IndexOnly {
 		p.writes = scans
@@ -188,7 +188,7 @@ func (w *workspace) protect(ctx context.Context, t *task) error {
 func (w *workspace) saveIndex(t *task, report *Report) error {
 	saved := index{Version: indexVersion, Inputs: w.manifest.Protected, Settings: settings{}, Counts: map[string]map[string]int64{}}
 	for _, stage := range w.deduplicators() {
-		saved.Settings[stage.Name()] = stage.ScanFingerprint()
+		saved.Settings[stage.Name()] = refinedweb.Describe(stage).Index
 		saved.Counts[stage.Name()] = maps.Clone(cmp.Or(report.stage(stage.Name()).Notes, &refinedweb.Notes{}).Counts)
 	}
 	return writeJSON(t.stage(w.path(indexFile)), saved)

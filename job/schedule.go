@@ -13,8 +13,8 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/refinedweb-go/refinedweb/internal/store/spill"
 	"github.com/refinedweb-go/refinedweb/phase"
+	"github.com/refinedweb-go/refinedweb/phase/spill"
 )
 
 // The phases that are not named after a stage.
@@ -76,14 +76,14 @@ func (w *workspace) schedule() {
 func (w *workspace) scheduleStages() {
 	current := segment{w: w}
 	for _, stage := range w.stages {
-		whole, ok := stage.(wholeCorpus)
-		if !ok {
+		whole := stage
+		if _, ok := phase.Of(stage); !ok {
 			current.stages = append(current.stages, stage)
 			continue
 		}
 		current.scan = whole
 		w.phases = append(w.phases, current.step())
-		plan := whole.Plan(w.layout())
+		plan := planOf(whole, w.layout())
 		for i, round := range plan.Rounds {
 			w.phases = append(w.phases, &step{
 				name: slug(whole.Name()) + "-" + round.Name, tasks: round.Tasks,

@@ -9,9 +9,9 @@ import (
 	"slices"
 
 	"github.com/refinedweb-go/refinedweb"
-	"github.com/refinedweb-go/refinedweb/internal/store/spill"
 	"github.com/refinedweb-go/refinedweb/internal/store/spool"
 	"github.com/refinedweb-go/refinedweb/phase"
+	"github.com/refinedweb-go/refinedweb/phase/spill"
 )
 
 // A segment is one pass over a shard's documents. They come from the input, or
@@ -38,10 +38,10 @@ func (s segment) step() *step {
 	p.run = func(ctx context.Context, t *task) error { return s.run(ctx, t, previous) }
 	if s.apply != nil {
 		p.name, p.readsOwn = slug(s.apply.Name())+"-apply", spoolKind(s.apply)
-		p.reads = stageReads(s.apply, s.apply.Plan(w.layout()).ApplyReads)
+		p.reads = stageReads(s.apply, planOf(s.apply, w.layout()).ApplyReads)
 	}
 	if s.scan != nil {
-		p.writes = append(kinds(slug(s.scan.Name()), s.scan.Plan(w.layout()).ScanWrites), spoolKind(s.scan))
+		p.writes = append(kinds(slug(s.scan.Name()), planOf(s.scan, w.layout()).ScanWrites), spoolKind(s.scan))
 	} else {
 		p.writes = []string{urlsKind}
 		p.results = func(index int) []string { return []string{w.shardPath(index)} }
@@ -121,7 +121,7 @@ func (s segment) pipelineStages(t *task) []refinedweb.Stage {
 	shard := w.layout().Protected + t.index
 	if s.apply != nil {
 		stages = slices.Insert(stages, 0, refinedweb.Stage(stream{s.apply.Name(), func(run *refinedweb.Run, in documents) documents {
-			return s.apply.Apply(w.phaseTask(t, s.apply, run, shard), in)
+			return phase.Apply(s.apply, w.phaseTask(t, s.apply, run, shard), in)
 		}}))
 	}
 	if s.scan == nil {

@@ -9,8 +9,8 @@ import (
 	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/corpus"
 	"github.com/refinedweb-go/refinedweb/corpus/parquet"
-	"github.com/refinedweb-go/refinedweb/internal/store/spill"
 	"github.com/refinedweb-go/refinedweb/internal/urlset"
+	"github.com/refinedweb-go/refinedweb/phase/spill"
 )
 
 // A shardSink writes a task's shard, and the hashes of its URLs.

@@ -15,8 +15,8 @@ import (
 
 	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/internal/store/atomicfile"
-	"github.com/refinedweb-go/refinedweb/internal/store/spill"
 	"github.com/refinedweb-go/refinedweb/phase"
+	"github.com/refinedweb-go/refinedweb/phase/spill"
 )
 
 // A task is one attempt at one index of a phase.
@@ -24,6 +24,7 @@ type task struct {
 	index   int
 	workers int
 	memory  int64
+	limiter chan struct{}
 	meter   *meter // nil if nobody watches
 
 	dir    string   // private, and removed afterwards
@@ -116,7 +117,7 @@ func (w *workspace) mask(text string) string {
 
 // pipeline returns a pipeline with the task's share of the machine.
 func (t *task) pipeline(stages ...refinedweb.Stage) *refinedweb.Pipeline {
-	return &refinedweb.Pipeline{Stages: stages, Workers: t.workers, Memory: t.memory, TempDir: t.dir, Progress: t.meter.documents}
+	return &refinedweb.Pipeline{Stages: stages, Workers: t.workers, Limiter: t.limiter, Memory: t.memory, TempDir: t.dir, Progress: t.meter.documents}
 }
 
 var discard = refinedweb.SinkFunc(func(refinedweb.Document) error { return nil })

@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 
-	"github.com/refinedweb-go/refinedweb/internal/store/spill"
 	"github.com/refinedweb-go/refinedweb/internal/urlset"
+	"github.com/refinedweb-go/refinedweb/phase/spill"
 )
 
 // urlParts returns how many parts the job's set of kept URLs has.

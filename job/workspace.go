@@ -19,7 +19,12 @@ import (
 	"github.com/refinedweb-go/refinedweb/phase"
 )
 
-type wholeCorpus = phase.Stage
+type wholeCorpus = refinedweb.Stage
+
+func planOf(stage wholeCorpus, layout phase.Layout) phase.Plan {
+	algorithm, _ := phase.Of(stage)
+	return algorithm.Plan(layout)
+}
 
 // A workspace is a job bound to its output folder.
 type workspace struct {
@@ -30,6 +35,7 @@ type workspace struct {
 	stages  []refinedweb.Stage // flat, behind the one for After
 	after   urlset.Sets
 	locks   []*flock.Flock
+	limiter chan struct{}
 
 	manifest *manifest
 	indexes  []*index // saved ones, of the protected corpus
@@ -140,11 +146,11 @@ func (w *workspace) checkStages() error {
 			return fmt.Errorf("the name of the stage %q is taken: each needs its own", stage.Name())
 		}
 		taken[slug(stage.Name())] = true
-		switch _, whole := stage.(wholeCorpus); {
+		switch _, whole := phase.Of(stage); {
 		case whole:
 		case w.IndexOnly:
 			return fmt.Errorf("the stage %q has no index to save: only deduplicating stages do", stage.Name())
-		case !isPerShard(stage):
+		case refinedweb.Describe(stage).Scope == refinedweb.Undeclared, refinedweb.Describe(stage).Scope == refinedweb.WholeCorpus:
 			return fmt.Errorf("the stage %q would see each file apart from the others; if that is right, wrap it in job.PerShard", stage.Name())
 		}
 	}
@@ -163,8 +169,8 @@ func (w *workspace) checkProtection() error {
 
 func (w *workspace) deduplicators() (stages []wholeCorpus) {
 	for _, stage := range w.stages {
-		if whole, ok := stage.(wholeCorpus); ok {
-			stages = append(stages, whole)
+		if refinedweb.Describe(stage).Index != "" {
+			stages = append(stages, stage)
 		}
 	}
 	return stages

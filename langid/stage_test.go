@@ -159,11 +159,10 @@ func TestClassifier(t *testing.T) {
 
 func TestFingerprintFollowsTheModelNotItsPath(t *testing.T) {
 	fingerprints := func(loss fasttext.Loss) [2]string {
-		type fingerprinted interface{ Fingerprint() string }
 		model, labels := writeFile(t, string(tinyModel(loss).Bytes())), []string{"good"}
 		return [2]string{
-			Config{Languages: labels, Model: model}.Stage().(fingerprinted).Fingerprint(),
-			Classifier{Name: "a", Keep: labels, Model: model}.Stage().(fingerprinted).Fingerprint(),
+			refinedweb.Describe(Config{Languages: labels, Model: model}.Stage()).Fingerprint,
+			refinedweb.Describe(Classifier{Name: "a", Keep: labels, Model: model}.Stage()).Fingerprint,
 		}
 	}
 	a, same, other := fingerprints(fasttext.Softmax), fingerprints(fasttext.Softmax), fingerprints(fasttext.OneVersusAll)

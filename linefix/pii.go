@@ -46,10 +46,11 @@ func (p PII) Stage() refinedweb.Stage {
 	if err := p.Validate(); err != nil {
 		return refinedweb.Invalid(name, err)
 	}
-	return textstage.Step(name, fingerprint.Of(p), func(doc *refinedweb.Document, notes *refinedweb.Notes) error {
+	stage := textstage.Step(name, fingerprint.Of(p), func(doc *refinedweb.Document, notes *refinedweb.Notes) error {
 		doc.Text = p.mask(doc.Text, notes.Count)
 		return nil
 	})
+	return refinedweb.With(stage, func(info *refinedweb.Info) { info.Mask = p.Mask })
 }
 
 func (p PII) mask(text string, count func(name string, n int64)) string {

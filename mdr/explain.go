@@ -10,7 +10,6 @@ import (
 	"github.com/refinedweb-go/refinedweb/internal/text/langtag"
 	"github.com/refinedweb-go/refinedweb/langid"
 	"github.com/refinedweb-go/refinedweb/linefix"
-	"github.com/refinedweb-go/refinedweb/phase"
 	"github.com/refinedweb-go/refinedweb/urlfilter"
 )
 
@@ -34,7 +33,7 @@ type Finding struct {
 func (r *Recipe) Explain(ctx context.Context, doc refinedweb.Document) ([]Finding, error) {
 	var findings []Finding
 	for i, stage := range r.Stages {
-		if _, whole := stage.(phase.Stage); whole {
+		if refinedweb.Describe(stage).Scope == refinedweb.WholeCorpus {
 			continue
 		}
 		f, before := r.inspect(r.parts[i], doc), doc.Text

@@ -90,7 +90,7 @@ func BenchmarkStage(b *testing.B) {
 				texts = append(texts, prose(rng, c.words))
 			}
 			texts = slices.Repeat(texts, c.copies)
-			p := refinedweb.New(phase.Local{Stage: Default().Stage().(phase.Stage), ShardDocs: c.shard})
+			p := refinedweb.New(phase.Local{Stage: Default().Stage(), ShardDocs: c.shard})
 			spent := testkit.CPU(func() {
 				for b.Loop() {
 					discard := refinedweb.SinkFunc(func(refinedweb.Document) error { return nil })

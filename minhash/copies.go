@@ -22,11 +22,10 @@ func (Copies) Validate() error { return nil }
 // Stage returns the stage "copies". It works as [Config.Stage] does, with the
 // reasons "copy" and "protected_copy".
 func (c Copies) Stage() refinedweb.Stage {
-	return &stage{
+	s := &stage{
 		name: "copies", reason: "copy",
-		settings:    fingerprint.Of(c),
-		keySettings: fingerprint.Of(map[string]string{"format": keyFormat()}),
-		bands:       1, keys: func(text string) []uint64 { return []uint64{xxh3.HashString(text)} },
+		bands: 1, keys: func(text string) []uint64 { return []uint64{xxh3.HashString(text)} },
 		keep: First, annotate: c.Annotate,
 	}
+	return s.describe(fingerprint.Of(c), fingerprint.Of(map[string]string{"format": keyFormat()}))
 }

@@ -14,8 +14,8 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/refinedweb-go/refinedweb/internal/store/spill"
 	"github.com/refinedweb-go/refinedweb/phase"
+	"github.com/refinedweb-go/refinedweb/phase/spill"
 )
 
 // A linker is one link task.

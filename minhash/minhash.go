@@ -85,13 +85,12 @@ func (c Config) Stage() refinedweb.Stage {
 	if err := c.Validate(); err != nil {
 		return refinedweb.Invalid("minhash", err)
 	}
-	return &stage{
+	s := &stage{
 		name: "minhash", reason: "near_duplicate",
-		settings: fingerprint.Of(c),
-		keySettings: fingerprint.Of(map[string]any{
-			"bands": c.Bands, "rows": c.Rows, "shingle": c.Shingle, "unit": c.Unit, "seed": c.Seed, "format": keyFormat(),
-		}),
 		bands: c.Bands, keys: c.bandKeys,
 		keep: c.Keep, seed: c.Seed, annotate: c.Annotate,
 	}
+	return s.describe(fingerprint.Of(c), fingerprint.Of(map[string]any{
+		"bands": c.Bands, "rows": c.Rows, "shingle": c.Shingle, "unit": c.Unit, "seed": c.Seed, "format": keyFormat(),
+	}))
 }

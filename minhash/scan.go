@@ -15,12 +15,10 @@ import (
 	"cmp"
 	"encoding/binary"
 	"iter"
-	"time"
 
 	"github.com/refinedweb-go/refinedweb"
-	"github.com/refinedweb-go/refinedweb/internal/ordered"
-	"github.com/refinedweb-go/refinedweb/internal/store/spill"
 	"github.com/refinedweb-go/refinedweb/phase"
+	"github.com/refinedweb-go/refinedweb/phase/spill"
 )
 
 const (
@@ -88,11 +86,8 @@ func (s *stage) Scan(t *phase.Task, in iter.Seq[refinedweb.Document]) error {
 // far outweigh a short text.
 func (s *stage) scanAll(t *phase.Task, in iter.Seq[refinedweb.Document]) iter.Seq[scanned] {
 	size := func(doc refinedweb.Document) int { return doc.Size() + keySize*s.bands }
-	return ordered.Map(t.Context(), t.Workers(), in, size, func(_ int, doc refinedweb.Document) scanned {
-		start := time.Now()
-		keys := s.keys(doc.Text)
-		t.Notes().Spend(time.Since(start))
-		return scanned{keys, len(doc.Text), doc.Name()}
+	return phase.MapSized(t, in, size, func(_ int, doc refinedweb.Document) scanned {
+		return scanned{s.keys(doc.Text), len(doc.Text), doc.Name()}
 	})
 }
 

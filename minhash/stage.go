@@ -1,8 +1,6 @@
 package minhash
 
 import (
-	"iter"
-
 	"golang.org/x/sys/cpu"
 
 	"github.com/refinedweb-go/refinedweb"
@@ -19,8 +17,7 @@ import (
 // From link on, a document is its number in the whole corpus, counted from 0
 // with the protected documents first.
 type stage struct {
-	name, reason          string
-	settings, keySettings string
+	name, reason string
 
 	bands int
 	keys  func(text string) []uint64 // one for each band
@@ -29,8 +26,6 @@ type stage struct {
 	seed     uint64
 	annotate bool
 }
-
-var _ phase.Stage = (*stage)(nil)
 
 // The kinds of file between the steps. Each is described beside its writer.
 const (
@@ -49,12 +44,8 @@ func keyFormat() string {
 	return "1"
 }
 
-func (s *stage) Name() string            { return s.name }
-func (s *stage) Fingerprint() string     { return s.settings }
-func (s *stage) ScanFingerprint() string { return s.keySettings }
-
-func (s *stage) Process(run *refinedweb.Run, in iter.Seq[refinedweb.Document]) iter.Seq[refinedweb.Document] {
-	return phase.Process(s, run, in)
+func (s *stage) describe(settings, keySettings string) refinedweb.Stage {
+	return phase.New(refinedweb.Info{Name: s.name, Fingerprint: settings, Index: keySettings}, s)
 }
 
 func (s *stage) Plan(layout phase.Layout) phase.Plan {

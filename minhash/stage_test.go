@@ -16,8 +16,8 @@ import (
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 
 	"github.com/refinedweb-go/refinedweb"
-	"github.com/refinedweb-go/refinedweb/internal/store/spill"
 	"github.com/refinedweb-go/refinedweb/phase"
+	"github.com/refinedweb-go/refinedweb/phase/spill"
 )
 
 // source numbers texts from 0 in their id, after a prefix.
@@ -244,7 +244,7 @@ func TestSameOutputWhateverTheMeans(t *testing.T) {
 	protected, texts := corpus[:40], corpus[40:]
 	for _, keep := range []Keep{First, Longest, Random} {
 		config := Config{Bands: 21, Rows: 9, Shingle: 5, Unit: Tokens, Keep: keep}
-		stage := config.Stage().(phase.Stage)
+		stage := config.Stage()
 		want := run(t, refinedweb.Pipeline{Protected: source("old", protected), Workers: 1}, stage, texts)
 		if keep != Random {
 			wantKept(t, want, keepersByBruteForce(config, protected, texts)...)
@@ -292,25 +292,30 @@ func TestManyCopiesAndOneRepeatedCharacter(t *testing.T) {
 
 // tampered lets a test at the stage's files before each reducing task.
 type tampered struct {
-	phase.Stage
+	phase.Algorithm
 	before func(t *phase.Task, round int)
+}
+
+func tamperWith(stage refinedweb.Stage, before func(t *phase.Task, round int)) refinedweb.Stage {
+	algorithm, _ := phase.Of(stage)
+	return phase.New(refinedweb.Describe(stage), tampered{algorithm, before})
 }
 
 func (s tampered) Reduce(t *phase.Task, round int) error {
 	s.before(t, round)
-	return s.Stage.Reduce(t, round)
+	return s.Algorithm.Reduce(t, round)
 }
 
 func TestScratchStaysUnderSixKBADocument(t *testing.T) {
 	texts := mixedCorpus(rand.New(rand.NewPCG(6, 6)), 500)
 	for _, memory := range []int64{1 << 20, 1 << 30} {
 		var scratch int64
-		stage := tampered{Default().Stage().(phase.Stage), func(task *phase.Task, round int) {
+		stage := tamperWith(Default().Stage(), func(task *phase.Task, round int) {
 			for _, kind := range [][]string{{keysKind}, {rosterKind, linksKind}}[round] {
 				info, _ := os.Stat(task.Path(kind, 0))
 				scratch += info.Size()
 			}
-		}}
+		})
 		run(t, refinedweb.Pipeline{Memory: memory}, phase.Local{Stage: stage}, texts)
 		if each := scratch / int64(len(texts)); each < 3600 || each > 6000 {
 			t.Errorf("%d bytes a document", each)
@@ -325,11 +330,11 @@ func TestWrongFilesFailTheRun(t *testing.T) {
 		"shorter": func(path func(string, int) string) error { return copyFile(path(keysKind, 0), path(keysKind, 1)) },
 		"longer":  func(path func(string, int) string) error { return copyFile(path(keysKind, 1), path(keysKind, 0)) },
 	} {
-		stage := tampered{Default().Stage().(phase.Stage), func(task *phase.Task, _ int) {
+		stage := tamperWith(Default().Stage(), func(task *phase.Task, _ int) {
 			if err := tamper(task.Path); err != nil {
 				t.Error(err)
 			}
-		}}
+		})
 		var out []refinedweb.Document
 		_, err := refinedweb.New(phase.Local{Stage: stage, ShardDocs: 2}).Run(t.Context(), source("", []string{"a", "b", "a"}), collect(&out))
 		if !errors.As(err, new(*spill.CorruptError)) || len(out) > 0 {
@@ -359,13 +364,13 @@ func TestDocumentNumbersPast32Bits(t *testing.T) {
 	}
 
 	linked := roaring64.New()
-	stage := tampered{DefaultCopies().Stage().(phase.Stage), func(task *phase.Task, _ int) {
+	stage := tamperWith(DefaultCopies().Stage(), func(task *phase.Task, _ int) {
 		wide := *task
 		wide.Path = func(string, int) string { return path }
 		if err := readLinks(&wide, 1, census{total: 1 << 46}, func(doc uint64, _ bool) { linked.Add(doc) }); err != nil {
 			t.Error(err)
 		}
-	}}
+	})
 	run(t, refinedweb.Pipeline{}, phase.Local{Stage: stage}, []string{"a"})
 
 	members, got := newRanking(linked), []uint64(nil)

@@ -2,6 +2,7 @@ package phase
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"iter"
 	"os"
@@ -16,17 +17,13 @@ import (
 	"github.com/refinedweb-go/refinedweb/internal/store/spool"
 )
 
-// Process runs all steps of a stage in this process, with in as one shard.
-func Process(stage Stage, run *refinedweb.Run, in iter.Seq[refinedweb.Document]) iter.Seq[refinedweb.Document] {
-	return Local{Stage: stage}.Process(run, in)
-}
-
-// Local runs a stage in one process. Its settings let tests reach, with little
-// text, the paths that a large job takes.
+// Local runs a whole-corpus stage in one process, as a pipeline does. Its
+// settings let a test reach, with little text, the paths that a large job takes.
 type Local struct {
-	Stage     Stage
-	ShardDocs int   // if set, the input is cut into shards of so many documents
-	Bytes     int64 // if set, the stage plans for so much text
+	Stage     refinedweb.Stage
+	ShardDocs int    // if set, the input is cut into shards of so many documents
+	Bytes     int64  // if set, the stage plans for so much text
+	Output    string // the folder that a final stage writes to
 }
 
 // Name returns the stage's.
@@ -35,27 +32,18 @@ func (l Local) Name() string { return l.Stage.Name() }
 // Process spools and scans all of in, reduces, and then yields the survivors.
 func (l Local) Process(run *refinedweb.Run, in iter.Seq[refinedweb.Document]) iter.Seq[refinedweb.Document] {
 	return func(yield func(refinedweb.Document) bool) {
-		var dir string
-		err := atomicfile.InFolder(run.TempDir(), func() (err error) {
-			dir, err = os.MkdirTemp(run.TempDir(), "refinedweb-")
-			return err
-		})
+		r, err := l.start(run)
 		if err != nil {
 			run.Fail(err)
 			return
 		}
-		defer os.RemoveAll(dir)
-		r := &localRun{Local: l, run: run, dir: dir}
+		defer os.RemoveAll(r.dir)
 		r.scanProtected()
 		r.scanInput(in)
 		r.layout.Bytes = cmp.Or(l.Bytes, r.layout.Bytes)
 		r.reduce()
-		for shard := r.layout.Protected; shard < r.layout.Shards && run.Err() == nil; shard++ {
-			for doc := range l.Stage.Apply(r.task("apply", shard), spool.Read(FilePath(dir, spoolKind, shard))(run)) {
-				if run.Err() != nil || !yield(doc) {
-					return
-				}
-			}
+		if !r.final {
+			r.apply(yield)
 		}
 	}
 }
@@ -64,79 +52,114 @@ const spoolKind = "documents"
 
 type localRun struct {
 	Local
-	run    *refinedweb.Run
-	dir    string
-	layout Layout
+	algorithm Algorithm
+	final     bool
+	run       *refinedweb.Run
+	dir       string
+	layout    Layout
 }
 
-func (r *localRun) task(step string, index int) *Task {
-	return &Task{
-		Run: r.run, Layout: r.layout, Index: index,
-		Path: func(kind string, task int) string { return FilePath(r.dir, kind, task) },
-		Dir:  FilePath(r.dir, "temp-"+step, index),
+func (l Local) start(run *refinedweb.Run) (*localRun, error) {
+	algorithm, ok := Of(l.Stage)
+	if !ok {
+		return nil, errors.New("it is not a whole-corpus stage")
 	}
+	r := &localRun{Local: l, algorithm: algorithm, final: algorithm.Plan(Layout{}).Final, run: run}
+	if r.final && l.Output == "" {
+		return nil, errors.New("it writes files of its own: run it in a job, or in a phase.Local with an Output")
+	}
+	err := atomicfile.InFolder(run.TempDir(), func() (err error) {
+		r.dir, err = os.MkdirTemp(run.TempDir(), "refinedweb-")
+		return err
+	})
+	return r, err
+}
+
+func (r *localRun) task(phase string, index int) *Task {
+	return &Task{
+		Run:    r.run,
+		Layout: r.layout,
+		Index:  index,
+		Input:  func(refinedweb.Origin) int { return 0 },
+		Output: func(name string) string { return filepath.Join(r.Output, filepath.FromSlash(name)) },
+		Path:   func(kind string, task int) string { return FilePath(r.dir, kind, task) },
+		Dir:    FilePath(r.dir, "temp-"+phase, index),
+	}
+}
+
+// count adds a document to the layout.
+func (r *localRun) count(doc refinedweb.Document) error {
+	r.layout.Documents++
+	r.layout.Bytes += int64(len(doc.Text))
+	return nil
 }
 
 // scanProtected reads the protected corpus in a run of its own: its records are
 // not this stage's to count, and damage to it is never skipped.
 func (r *localRun) scanProtected() {
-	if r.run.Protected() == nil {
+	if refinedweb.Describe(r.Stage).Index == "" || r.run.Protected() == nil {
 		return
 	}
+	reader := refinedweb.Pipeline{TempDir: r.dir, Bad: refinedweb.SinkFunc(func(refinedweb.Document) error {
+		r.run.Notes().Count("protected_bad_records", 1)
+		return nil
+	})}
 	docs := func(yield func(refinedweb.Document) bool) {
-		reader := refinedweb.Pipeline{TempDir: r.dir, Bad: refinedweb.SinkFunc(func(refinedweb.Document) error {
-			r.run.Notes().Count("protected_bad_records", 1)
-			return nil
-		})}
 		for doc, err := range reader.All(r.run.Context(), r.run.Protected()) {
 			if err != nil {
 				r.run.Fail(fmt.Errorf("protected corpus: %w", err))
-			} else if r.layout.Bytes += int64(len(doc.Text)); !yield(doc) {
+				return
+			}
+			if !yield(doc) {
 				return
 			}
 		}
 	}
 	t := r.task("scan", 0)
 	t.Protected = true
-	_ = Scan(r.Stage, t, docs, nil) // the run holds the error
-	r.layout.Shards, r.layout.Protected = 1, 1
+	_ = Scan(r.Stage, t, docs, r.count) // the run holds the error
+	r.layout.Shards = 1
+	r.layout.Protected = 1
 }
 
-func (r *localRun) scanInput(in iter.Seq[refinedweb.Document]) {
+func (r *localRun) scanInput(in documents) {
 	if r.ShardDocs == 0 {
-		r.scan(in)
+		r.scanShard(in)
 		return
 	}
 	for shard := range slices.Chunk(slices.Collect(in), r.ShardDocs) {
-		r.scan(slices.Values(shard))
+		r.scanShard(slices.Values(shard))
 	}
 }
 
-func (r *localRun) scan(in iter.Seq[refinedweb.Document]) {
+func (r *localRun) scanShard(in documents) {
 	if r.run.Err() != nil {
 		return
 	}
-	parked, err := spool.Create(FilePath(r.dir, spoolKind, r.layout.Shards))
-	if err != nil {
-		r.run.Fail(err)
-		return
-	}
-	defer parked.Abort()
-	err = Scan(r.Stage, r.task("scan", r.layout.Shards), in, func(doc refinedweb.Document) error {
-		r.layout.Bytes += int64(len(doc.Text))
-		return parked.Write(doc)
-	})
-	if err == nil {
-		err = parked.Commit()
-	}
-	if err != nil {
+	if err := r.scan(r.task("scan", r.layout.Shards), in); err != nil {
 		r.run.Fail(err)
 	}
 	r.layout.Shards++
 }
 
+func (r *localRun) scan(t *Task, in documents) error {
+	in = t.each(in, r.count)
+	if r.final {
+		return Scan(r.Stage, t, in, nil)
+	}
+	spooled, err := spool.Create(t.Path(spoolKind, t.Index))
+	if err != nil {
+		return err
+	}
+	defer spooled.Abort()
+	if err := Scan(r.Stage, t, in, spooled.Write); err != nil {
+		return err
+	}
+	return spooled.Commit()
+}
+
 func (r *localRun) reduce() {
-	plan := r.Stage.Plan(r.layout)
+	plan := r.algorithm.Plan(r.layout)
 	for i, round := range plan.Rounds {
 		share := Concurrency(round.Tasks, r.run.Workers(), r.run.Memory())
 		var group errgroup.Group
@@ -145,20 +168,35 @@ func (r *localRun) reduce() {
 			t := r.task(round.Name, index)
 			t.Share = share
 			group.Go(func() error {
-				defer os.RemoveAll(t.Dir)
-				defer func() {
-					if p := recover(); p != nil {
-						t.Fail(fmt.Errorf("panic: %v\n%s", p, debug.Stack()))
-					}
-				}()
-				Reduce(r.Stage, t, i)
+				r.reduceTask(t, i)
 				return nil
 			})
 		}
 		_ = group.Wait() // the run holds the error
 		for _, kind := range round.Reads {
-			if !plan.ReadAfter(i, kind) {
+			if !plan.readAfter(i, kind) {
 				_ = os.RemoveAll(filepath.Join(r.dir, kind))
+			}
+		}
+	}
+}
+
+func (r *localRun) reduceTask(t *Task, round int) {
+	defer os.RemoveAll(t.Dir)
+	defer func() {
+		if p := recover(); p != nil {
+			t.Fail(fmt.Errorf("panic: %v\n%s", p, debug.Stack()))
+		}
+	}()
+	Reduce(r.Stage, t, round)
+}
+
+func (r *localRun) apply(yield func(refinedweb.Document) bool) {
+	for shard := r.layout.Protected; shard < r.layout.Shards && r.run.Err() == nil; shard++ {
+		t := r.task("apply", shard)
+		for doc := range Apply(r.Stage, t, spool.Read(t.Path(spoolKind, shard))(r.run)) {
+			if r.run.Err() != nil || !yield(doc) {
+				return
 			}
 		}
 	}

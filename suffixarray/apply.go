@@ -46,7 +46,7 @@ func (s stage) Apply(t *phase.Task, in iter.Seq[refinedweb.Document]) iter.Seq[r
 		}
 		size := func(m marked) int { return m.doc.Size() }
 		decide := func(_ int, m marked) decided { return s.decide(m, t.Notes()) }
-		for d := range ordered.Map(t.Context(), t.Workers(), join, size, decide) {
+		for d := range ordered.Map(t, join, size, decide) {
 			if d.record != nil {
 				t.Record(*d.record)
 			}

@@ -9,8 +9,8 @@ import (
 	"cmp"
 	"encoding/binary"
 
-	"github.com/refinedweb-go/refinedweb/internal/store/spill"
 	"github.com/refinedweb-go/refinedweb/phase"
+	"github.com/refinedweb-go/refinedweb/phase/spill"
 )
 
 // A candidate is a segment that may share windows with others, as it is stored.

@@ -9,8 +9,8 @@ package suffixarray
 import (
 	"encoding/binary"
 
-	"github.com/refinedweb-go/refinedweb/internal/store/spill"
 	"github.com/refinedweb-go/refinedweb/phase"
+	"github.com/refinedweb-go/refinedweb/phase/spill"
 )
 
 // A mark is a verdict on some windows of a segment. Marks sort in input order.

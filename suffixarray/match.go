@@ -13,8 +13,8 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/refinedweb-go/refinedweb/internal/store/spill"
 	"github.com/refinedweb-go/refinedweb/phase"
+	"github.com/refinedweb-go/refinedweb/phase/spill"
 )
 
 type matcher struct {

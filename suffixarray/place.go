@@ -3,8 +3,8 @@ package suffixarray
 import (
 	"slices"
 
-	"github.com/refinedweb-go/refinedweb/internal/store/spill"
 	"github.com/refinedweb-go/refinedweb/phase"
+	"github.com/refinedweb-go/refinedweb/phase/spill"
 )
 
 // A place names a segment: its shard, then its number. Places sort in input order.

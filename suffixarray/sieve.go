@@ -11,8 +11,8 @@ package suffixarray
 import (
 	"cmp"
 
-	"github.com/refinedweb-go/refinedweb/internal/store/spill"
 	"github.com/refinedweb-go/refinedweb/phase"
+	"github.com/refinedweb-go/refinedweb/phase/spill"
 )
 
 func (s stage) sieve(t *phase.Task) error {

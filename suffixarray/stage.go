@@ -15,12 +15,11 @@ package suffixarray
 
 import (
 	"cmp"
-	"iter"
 
 	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/internal/fingerprint"
-	"github.com/refinedweb-go/refinedweb/internal/store/spill"
 	"github.com/refinedweb-go/refinedweb/phase"
+	"github.com/refinedweb-go/refinedweb/phase/spill"
 )
 
 const (
@@ -47,7 +46,7 @@ func (c Config) Stage() refinedweb.Stage {
 	if err := c.Validate(); err != nil {
 		return refinedweb.Invalid(stageName, err)
 	}
-	return stage{Config: c, batchTokens: 1 << 18}
+	return stage{Config: c, batchTokens: 1 << 18}.describe()
 }
 
 type stage struct {
@@ -55,21 +54,15 @@ type stage struct {
 	batchTokens int // the size of one suffix array: small enough for the CPU's caches
 }
 
-func (s stage) Name() string { return stageName }
-
-func (s stage) Fingerprint() string {
-	return fingerprint.Of(struct {
-		Format int `json:"format"`
-		Config
-	}{formatVersion, s.Config})
-}
-
-func (s stage) ScanFingerprint() string {
-	return fingerprint.Of(map[string]int{"format": formatVersion, "min_tokens": s.MinTokens})
-}
-
-func (s stage) Process(run *refinedweb.Run, in iter.Seq[refinedweb.Document]) iter.Seq[refinedweb.Document] {
-	return phase.Process(s, run, in)
+func (s stage) describe() refinedweb.Stage {
+	return phase.New(refinedweb.Info{
+		Name: stageName,
+		Fingerprint: fingerprint.Of(struct {
+			Format int `json:"format"`
+			Config
+		}{formatVersion, s.Config}),
+		Index: fingerprint.Of(map[string]int{"format": formatVersion, "min_tokens": s.MinTokens}),
+	}, s)
 }
 
 const (

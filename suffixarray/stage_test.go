@@ -15,8 +15,8 @@ import (
 	"testing"
 
 	"github.com/refinedweb-go/refinedweb"
-	"github.com/refinedweb-go/refinedweb/internal/store/spill"
 	"github.com/refinedweb-go/refinedweb/phase"
+	"github.com/refinedweb-go/refinedweb/phase/spill"
 )
 
 // A setup is a way to run the stage, none of which may change its output.
@@ -53,11 +53,11 @@ func into(docs *[]refinedweb.Document) refinedweb.Sink {
 
 func (s setup) run(t *testing.T, c Config, texts []string) outcome {
 	t.Helper()
-	exact := c.Stage().(stage)
+	exact := algorithmOf(c)
 	exact.batchTokens = cmp.Or(s.batchTokens, exact.batchTokens)
 	out := outcome{results: make([]Result, len(texts))}
 	var rejected []refinedweb.Document
-	p := refinedweb.New(phase.Local{Stage: exact, ShardDocs: s.shardDocs, Bytes: s.plannedBytes})
+	p := refinedweb.New(phase.Local{Stage: exact.describe(), ShardDocs: s.shardDocs, Bytes: s.plannedBytes})
 	p.Workers, p.Memory, p.TempDir = s.workers, s.memory, t.TempDir()
 	p.Evidence, p.Rejected = into(&out.evidence), into(&rejected)
 	if s.protected != nil {
@@ -318,6 +318,11 @@ func TestPlacesAndMarksHoldWideNumbers(t *testing.T) {
 	}
 }
 
+func algorithmOf(c Config) stage {
+	algorithm, _ := phase.Of(c.Stage())
+	return algorithm.(stage)
+}
+
 // A cutter cuts short the files of one kind, around each round.
 type cutter struct {
 	stage
@@ -340,7 +345,7 @@ func TestACutFileFailsTheRun(t *testing.T) {
 	texts := randomCorpus(rand.New(rand.NewPCG(5, 5)), 50)
 	for _, kind := range []string{tokenFiles, seedFiles, requestFiles, copyFiles, candidateFiles, matchFiles, markFiles} {
 		var kept []refinedweb.Document
-		p := refinedweb.New(phase.Local{Stage: cutter{Default().Stage().(stage), kind}})
+		p := refinedweb.New(phase.Local{Stage: phase.New(refinedweb.Info{Name: stageName}, cutter{algorithmOf(Default()), kind})})
 		_, err := p.Run(t.Context(), source(texts), into(&kept))
 		if corrupt, ok := errors.AsType[*spill.CorruptError](err); !ok || !strings.Contains(corrupt.Path, kind) || len(kept) > 0 {
 			t.Errorf("%s: got %d documents and the error %v", kind, len(kept), err)

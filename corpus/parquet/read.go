@@ -156,6 +156,9 @@ func (r *reader) readRow() (doc refinedweb.Document, hasText bool, err error) {
 	doc.Schema, doc.Fields = r.encoded, make(refinedweb.Fields, len(columns))
 	for i, column := range columns {
 		doc.Fields[i] = refinedweb.Field{Name: column.name(), Value: values[start:r.ends[i]]}
+		if column == r.text {
+			doc.Fields[i] = refinedweb.TextField(column.name())
+		}
 		start = r.ends[i]
 	}
 	return doc, hasText, nil

@@ -79,18 +79,18 @@ func (t *table) setOrigin(declared *schema, encoded string) {
 
 // addField appends a field's value to row, unless it is the text.
 func (t *table) addField(row []byte, field refinedweb.Field) ([]byte, error) {
-	if field.Value == "" && t.text != nil {
+	if field.IsText() && t.text != nil {
 		return row, nil
 	}
 	c, err := t.column(field.Name)
 	if err != nil {
 		return row, err
 	}
-	if field.Value == "" {
+	if field.IsText() {
 		t.setText(c)
 		return row, nil
 	}
-	value := validUTF8(strings.Trim(field.Value, " \t\r\n"))
+	value := validUTF8(strings.Trim(field.JSON(), " \t\r\n"))
 	row = append(binary.AppendUvarint(binary.AppendUvarint(row, uint64(c.index)+1), uint64(len(value))), value...)
 	stored := row[len(row)-len(value):]
 	c.lastRow = t.rows
@@ -176,7 +176,7 @@ func nullable(elements []format.SchemaElement) []format.SchemaElement {
 func (t *table) declare(declared *schema) error {
 	var doc refinedweb.Document
 	if declared == nil {
-		doc.Fields = refinedweb.Fields{{Name: "text"}}
+		doc.Fields = refinedweb.Fields{refinedweb.TextField("text")}
 	} else {
 		t.setOrigin(declared, "")
 		for _, n := range declared.root.children {

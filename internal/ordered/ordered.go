@@ -22,31 +22,31 @@ const (
 	patience = 20 * time.Millisecond
 )
 
-type limitKey struct{}
-
-// WithLimit returns a context under which all calls of Map together work on at
-// most n items at a time.
-func WithLimit(ctx context.Context, n int) context.Context {
-	return context.WithValue(ctx, limitKey{}, make(chan struct{}, n))
+// A Run is what [Map] needs of a pipeline's run, or of a task in one.
+type Run interface {
+	Context() context.Context
+	Workers() int
+	// Limiter returns a semaphore to hold while working, or nil.
+	Limiter() chan struct{}
 }
 
 // Map yields work(worker, item) for each item of in, in order. Worker numbers
-// are below workers, and no two calls with the same number overlap.
+// are below run.Workers(), and no two calls with the same number overlap.
 //
 // It reads in on a goroutine of its own, a bounded number of bytes ahead as
-// measured by size. It ends early when ctx does, so check ctx afterwards. All
-// its goroutines have ended when it returns, and a panic on one of them is
+// measured by size. It ends early with the run's context, so check that afterwards.
+// All its goroutines have ended when it returns, and a panic on one of them is
 // raised again in the caller's.
-func Map[In, Out any](ctx context.Context, workers int, in iter.Seq[In], size func(In) int, work func(worker int, item In) Out) iter.Seq[Out] {
+func Map[In, Out any](run Run, in iter.Seq[In], size func(In) int, work func(worker int, item In) Out) iter.Seq[Out] {
 	return func(yield func(Out) bool) {
-		p := &pool[In, Out]{workers: workers, size: size, work: work}
+		ctx := run.Context()
+		p := &pool[In, Out]{workers: run.Workers(), limit: run.Limiter(), size: size, work: work}
 		p.changed.L = &p.mu
-		p.limit, _ = ctx.Value(limitKey{}).(chan struct{})
 		defer p.finish()
 		defer context.AfterFunc(ctx, p.stop)()
 
 		p.start(func() { p.produce(in) })
-		for worker := range workers {
+		for worker := range p.workers {
 			p.start(func() { p.serve(worker) })
 		}
 		for b := p.nextDone(); b != nil; b = p.nextDone() {
@@ -133,7 +133,8 @@ func (p *pool[In, Out]) add(item In) bool {
 		p.timer.Reset(patience)
 	}
 	p.filling.in = append(p.filling.in, item)
-	if p.filling.bytes += size; p.filling.bytes >= batchBytes {
+	p.filling.bytes += size
+	if p.filling.bytes >= batchBytes {
 		p.seal()
 		p.changed.Broadcast()
 	}
@@ -196,7 +197,9 @@ func (p *pool[In, Out]) nextDone() *batch[In, Out] {
 		if len(p.queue) > 0 && p.queue[0].done {
 			b := p.queue[0]
 			p.queue[0] = nil
-			p.queue, p.taken, p.bytes = p.queue[1:], p.taken-1, p.bytes-b.bytes
+			p.queue = p.queue[1:]
+			p.taken--
+			p.bytes -= b.bytes
 			p.changed.Broadcast()
 			return b
 		}

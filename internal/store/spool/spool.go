@@ -6,7 +6,8 @@
 //
 //	record = flags position [file] [schema] text url count (name value)* [type body]
 //
-// File and schema are left out when they are those of the record before.
+// File and schema are left out when they are those of the record before. The
+// field that stands for the text has an empty value.
 package spool
 
 import (
@@ -16,22 +17,16 @@ import (
 	"github.com/klauspost/compress/s2"
 
 	"github.com/refinedweb-go/refinedweb"
-	"github.com/refinedweb-go/refinedweb/internal/store/spill"
+	"github.com/refinedweb-go/refinedweb/phase/spill"
 )
 
 const blockSize = 256 << 10
 
-const (
-	hasFile = 1 << iota
-	hasSchema
-	hasPage
-)
-
 // A Writer is a sink that makes a spool.
 type Writer struct {
+	encoder
 	file                  *spill.Writer
 	record, block, packed []byte
-	lastFile, lastSchema  string
 }
 
 // Create starts a spool, which appears at path on Commit.
@@ -43,31 +38,10 @@ func Create(path string) (*Writer, error) {
 	return &Writer{file: file}, nil
 }
 
-func appendString[T string | []byte](dst []byte, s T) []byte {
-	return append(binary.AppendUvarint(dst, uint64(len(s))), s...)
-}
-
 // Write adds a document.
 func (w *Writer) Write(doc refinedweb.Document) error {
-	r := binary.AppendUvarint(append(w.record[:0], 0), uint64(doc.Origin.Position))
-	if doc.Origin.File != w.lastFile {
-		r[0], w.lastFile = r[0]|hasFile, doc.Origin.File
-		r = appendString(r, doc.Origin.File)
-	}
-	if doc.Schema != w.lastSchema {
-		r[0], w.lastSchema = r[0]|hasSchema, doc.Schema
-		r = appendString(r, doc.Schema)
-	}
-	r = appendString(appendString(r, doc.Text), doc.URL)
-	r = binary.AppendUvarint(r, uint64(len(doc.Fields)))
-	for _, field := range doc.Fields {
-		r = appendString(appendString(r, field.Name), field.Value)
-	}
-	if doc.Page != nil {
-		r[0] |= hasPage
-		r = appendString(appendString(r, doc.Page.ContentType), doc.Page.Body)
-	}
-	w.record, w.block = r, appendString(w.block, r)
+	w.record = w.append(w.record[:0], doc)
+	w.block = appendString(w.block, w.record)
 	if len(w.block) >= blockSize {
 		w.flush()
 	}
@@ -113,7 +87,8 @@ func read(path string, yield func(refinedweb.Document) bool) error {
 	var packed, block []byte
 	var d decoder
 	for in.More() {
-		if packed = in.Next(packed[:0], int(in.Uvarint())); in.Err() != nil {
+		packed = in.Next(packed[:0], int(in.Uvarint()))
+		if in.Err() != nil {
 			break
 		}
 		if block, err = s2.Decode(block[:cap(block)], packed); err != nil {
@@ -125,67 +100,16 @@ func read(path string, yield func(refinedweb.Document) bool) error {
 				return file.Corrupt("holds a bad record")
 			}
 			// One copy for the whole record, so that no document pins the block.
-			d.rest, rest = string(rest[n:n+int(size)]), rest[n+int(size):]
-			if doc := d.document(); d.bad {
+			d.rest = string(rest[n : n+int(size)])
+			rest = rest[n+int(size):]
+			doc := d.document()
+			if d.bad {
 				return file.Corrupt("holds a bad record")
-			} else if !yield(doc) {
+			}
+			if !yield(doc) {
 				return nil
 			}
 		}
 	}
 	return in.Err()
-}
-
-type decoder struct {
-	rest         string
-	file, schema string
-	bad          bool
-}
-
-func (d *decoder) document() refinedweb.Document {
-	flags, position := d.number(), int64(d.number())
-	if flags&hasFile != 0 {
-		d.file = d.text()
-	}
-	if flags&hasSchema != 0 {
-		d.schema = d.text()
-	}
-	doc := refinedweb.Document{Origin: refinedweb.Origin{File: d.file, Position: position}, Schema: d.schema}
-	doc.Text, doc.URL = d.text(), d.text()
-	if count := d.length(); count > 0 {
-		doc.Fields = make(refinedweb.Fields, count)
-	}
-	for i := range doc.Fields {
-		doc.Fields[i] = refinedweb.Field{Name: d.text(), Value: d.text()}
-	}
-	if flags&hasPage != 0 {
-		doc.Page = &refinedweb.Page{ContentType: d.text(), Body: []byte(d.text())}
-	}
-	return doc
-}
-
-func (d *decoder) number() uint64 {
-	v, n := binary.Uvarint([]byte(d.rest[:min(len(d.rest), binary.MaxVarintLen64)]))
-	if n <= 0 {
-		d.bad = true
-		return 0
-	}
-	d.rest = d.rest[n:]
-	return v
-}
-
-// length reads a number that cannot exceed the bytes that are left.
-func (d *decoder) length() int {
-	if n := d.number(); n <= uint64(len(d.rest)) {
-		return int(n)
-	}
-	d.bad = true
-	return 0
-}
-
-func (d *decoder) text() string {
-	n := d.length()
-	s := d.rest[:n]
-	d.rest = d.rest[n:]
-	return s
 }

@@ -1,0 +1,152 @@
+package refinedweb
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// A Field is a named value of a record.
+type Field struct {
+	Name string
+	// Value is JSON, byte for byte as it was read. Empty means null.
+	Value string
+}
+
+// textValue stands for the document's text. No JSON value looks like it.
+const textValue = "<text>"
+
+// TextField returns a field that gives the document's text its name and its
+// place in the record. Without one, the text is written first, as "text".
+func TextField(name string) Field { return Field{name, textValue} }
+
+// IsText reports whether the field was made by [TextField].
+func (f Field) IsText() bool { return f.Value == textValue }
+
+// JSON returns the field's value, or "" if it stands for the document's text.
+func (f Field) JSON() string {
+	if f.IsText() {
+		return ""
+	}
+	return cmp.Or(f.Value, "null")
+}
+
+// Fields are a record's fields in their original order.
+// The setters copy the slice, so copies of a Document never change each other.
+type Fields []Field
+
+func (f Fields) index(name string) int {
+	return slices.IndexFunc(f, func(field Field) bool { return field.Name == name })
+}
+
+// Get returns the value of the named field, as [Field.JSON] does.
+func (f Fields) Get(name string) (value string, ok bool) {
+	if i := f.index(name); i >= 0 {
+		return f[i].JSON(), true
+	}
+	return "", false
+}
+
+// Lookup is like Get, and also follows dots into objects, as in "signals.words".
+func (f Fields) Lookup(path string) (value string, ok bool) {
+	if value, ok := f.Get(path); ok {
+		return value, true
+	}
+	names := strings.Split(path, ".")
+	value, ok = f.Get(names[0])
+	for _, name := range names[1:] {
+		var members map[string]json.RawMessage
+		if json.Unmarshal([]byte(value), &members) != nil {
+			return "", false
+		}
+		value, ok = string(members[name]), members[name] != nil
+	}
+	return value, ok
+}
+
+// Text returns the named field's string, or "" if it is absent or no string.
+func (f Fields) Text(name string) string {
+	value, _ := f.Get(name)
+	return unquote(value)
+}
+
+// unquote returns the string that a JSON value holds, or "" if it is none.
+func unquote(value string) string {
+	if len(value) < 2 || value[0] != '"' {
+		return ""
+	}
+	if !strings.Contains(value, `\`) {
+		return value[1 : len(value)-1]
+	}
+	var text string
+	_ = json.Unmarshal([]byte(value), &text) // malformed counts as no string
+	return text
+}
+
+// SetJSON gives the named field a value, as [Fields.Get] returns it; "" is null.
+// A new field goes last. The writers fail on a value that is not JSON.
+func (f *Fields) SetJSON(name, value string) {
+	value = cmp.Or(value, "null")
+	fields := append(make(Fields, 0, len(*f)+1), *f...)
+	if i := fields.index(name); i >= 0 {
+		fields[i].Value = value
+	} else {
+		fields = append(fields, Field{name, value})
+	}
+	*f = fields
+}
+
+// SetText sets the named field to a string.
+func (f *Fields) SetText(name, text string) {
+	if !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' }) {
+		f.SetJSON(name, `"`+text+`"`)
+		return
+	}
+	var quoted strings.Builder
+	encoder := json.NewEncoder(&quoted)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(text) // a string always encodes
+	f.SetJSON(name, strings.TrimSuffix(quoted.String(), "\n"))
+}
+
+// SetInt sets the named field to an integer.
+func (f *Fields) SetInt(name string, n int64) {
+	f.SetJSON(name, strconv.FormatInt(n, 10))
+}
+
+// SetFloat sets the named field to a number, or to null if x is not finite.
+// Whole numbers get a ".0", so that readers infer one type for the column.
+func (f *Fields) SetFloat(name string, x float64) {
+	value, err := json.Marshal(x)
+	switch {
+	case err != nil:
+		f.SetJSON(name, "null")
+	case strings.ContainsAny(string(value), ".e"):
+		f.SetJSON(name, string(value))
+	default:
+		f.SetJSON(name, string(value)+".0")
+	}
+}
+
+// A Column is the name and type of a field that a stage adds. Typed formats
+// give it that type in every file, even one in which it is always null or empty.
+type Column struct {
+	Name string
+	Kind Kind
+	Of   []Column // a list's element, or an object's members
+}
+
+// A Kind is the type of a [Column].
+type Kind int
+
+// The kinds of column.
+const (
+	KindBool Kind = iota + 1
+	KindInt
+	KindFloat
+	KindString
+	KindList
+	KindObject
+)
