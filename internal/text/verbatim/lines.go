@@ -28,6 +28,17 @@ func (l Line) Verbatim() bool {
 	return false
 }
 
+// Block returns the block of code or the formula that is all of the line, but
+// for white space and a final stop or comma.
+func (l Line) Block() (span Span, ok bool) {
+	if len(l.Spans) != 1 || l.Spans[0].Kind == InlineCode {
+		return Span{}, false
+	}
+	span = l.Spans[0]
+	before, after := l.Text[:span.Start-l.Start], l.Text[span.End-l.Start:]
+	return span, prose.Trim(before) == "" && strings.Trim(after, " \t.,;") == ""
+}
+
 // Lines yields the lines of text.
 func Lines(text string) iter.Seq[Line] {
 	return func(yield func(Line) bool) {

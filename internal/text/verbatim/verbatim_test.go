@@ -89,6 +89,9 @@ func FuzzLines(f *testing.F) {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
+		if got := ProseOf(text).Text; len(got) > len(text) {
+			t.Fatalf("the prose %q is longer than its text", got)
+		}
 		var inLines []Span
 		end := 0
 		for line := range Lines(text) {

@@ -5,24 +5,43 @@ import (
 	"unicode"
 )
 
-// Wordy reports whether s reads as words, whatever marks stand around it: at
-// least four fifths of what its spaces divide are plain words. Code and TeX
-// have too many operators, brackets and numbers for that.
+// Wordy reports whether s reads as ordinary words, whatever marks stand around
+// it. Of what its spaces divide, at least a third must be words, and those must
+// outnumber the pieces of code or TeX five to one.
 func Wordy(s string) bool {
-	words, others := 0, 0
+	fields, words, code := 0, 0, 0
 	for field := range strings.FieldsSeq(s) {
-		bare := strings.Trim(field, "`~$\"'“”‘’.,!?")
+		bare := strings.TrimFunc(field, wrapsWord)
 		switch {
 		case bare == "":
-		case strings.ContainsFunc(bare, isCodeMark):
-			others++
-		default:
+			continue
+		case isCode(bare):
+			code++
+		case len(bare) >= 3 && !strings.ContainsFunc(bare, unicode.IsDigit):
 			words++
 		}
+		fields++
 	}
-	return words > 0 && words >= 4*others
+	return words > 0 && 3*words >= fields && words >= 5*code
 }
 
-func isCodeMark(r rune) bool {
-	return r < 0x80 && !unicode.IsLetter(r) && r != '\''
+// wrapsWord reports whether r may stand at an end of a word in prose, or is a
+// mark that opens a span.
+func wrapsWord(r rune) bool {
+	switch r {
+	case '`', '~', '$', '|', '"', '\'', '(', ')', '.', ',', ':', '!', '?', '#', '*':
+		return true
+	}
+	return false
+}
+
+// isCode reports whether field has an operator or a bracket, or is an option or a path.
+func isCode(field string) bool {
+	for i := range len(field) {
+		switch field[i] {
+		case '{', '}', '[', ']', '(', '<', '>', '=', ';', '_', '^', '\\':
+			return true
+		}
+	}
+	return len(field) > 1 && (field[0] == '-' || field[0] == '/')
 }

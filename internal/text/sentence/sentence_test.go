@@ -1,0 +1,117 @@
+package sentence
+
+import (
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+	"unicode/utf8"
+)
+
+func unitsOf(text string) []string {
+	var units []string
+	for _, p := range paragraphs(text) {
+		for start, end := range p.units(text) {
+			units = append(units, text[start:end])
+		}
+	}
+	return units
+}
+
+// In each of these, ¦ stands where a unit ends.
+var unitCases = []string{
+	"It rained.¦ Did it?¦ Yes!¦ So it did…¦ Well.",
+	"Dr. Ames met Mrs. J. R. Poe of the U.S. Navy, e.g. Tuesday, in Fig. 3 and No. 5.¦ She paid 3.50 at example.org.¦ Done.",
+	"He said, “Go home.”¦ She stayed.¦ “Why?” John asked.¦ It was cold (see below. Or not).¦ So.[12]¦ Then.",
+	"Smith et al. showed it in 2019.¦ Others agree.",
+	"it rained all day.¦ we stayed in, e.g. reading.¦ that was all",
+	"Am 3. Mai kam z.B. Dr. Lenz bzw. Frau Roth.¦ Sie sagte: „Gut.“¦ Dann ging sie.",
+	"Il a dit : « Pars. »¦ Elle est restée.",
+	"В 1990 г. А. С. Иванов жил на ул. Мира.¦ Потом уехал.",
+	"Τι ώρα είναι;¦ Δεν ξέρω.",
+	"今天下雨。¦他说：“好。”¦圆周率是3.14吗？¦是的",
+	"「雨だ。」と彼は言った。¦そうですね！¦はい",
+	"비가 왔다.¦ 우리는 집에 있었다.",
+	"बारिश हुई।¦ हम घर पर रहे।",
+	"هل أمطرت؟¦ نعم.¦ بقينا",
+	"Let $a. B$ and `x. Y` hold.¦ Then\u00a0stop:¦\n```\nOne. Two.\n\nThree.\n```¦\n$$x. Y$$¦\nA. | B. C.¦\n1 | 2",
+	"| a | b |\n|---|---|¦\n| 1 | 2 |",
+	"The sentence is\nwrapped over\nthree lines.¦ This one,\nToo.¦\nA heading¦\nIts text.",
+	"red shoes¦\nblue shoes¦\ngreen shoes",
+}
+
+func TestUnits(t *testing.T) {
+	for _, marked := range unitCases {
+		var want []string
+		for unit := range strings.SplitSeq(marked, "¦") {
+			want = append(want, strings.TrimSpace(unit))
+		}
+		if got := unitsOf(strings.ReplaceAll(marked, "¦", "")); !slices.Equal(got, want) {
+			t.Errorf("got  %q\nwant %q", got, want)
+		}
+	}
+}
+
+func TestLongSentencesDivideBetweenWords(t *testing.T) {
+	for words, want := range map[int]int{100: 1, 101: 101} {
+		if got := unitsOf(strings.Repeat("word ", words-1) + "end."); len(got) != want {
+			t.Errorf("%d words are %d units, want %d", words, len(got), want)
+		}
+	}
+	if got := unitsOf(strings.Repeat("word ", 100) + "$a + b$ end"); got[100] != "$a + b$" {
+		t.Errorf("a formula is divided: %q", got[100:])
+	}
+	if got := unitsOf(strings.Repeat("汉字", 150)); len(got) != 300 {
+		t.Errorf("300 Chinese characters are %d units", len(got))
+	}
+}
+
+// unmark takes the range between ‹ and › out of marked.
+func unmark(marked string) (string, []Range) {
+	before, rest, _ := strings.Cut(marked, "‹")
+	inside, rest, _ := strings.Cut(rest, "›")
+	return before + inside + rest, []Range{{len(before), len(before + inside)}}
+}
+
+func TestCut(t *testing.T) {
+	for marked, want := range map[string]string{
+		"One stay‹s. Two goes. Th›ree stays.":              "One stays. Three stays.",
+		"O‹ne goes›. Two stays.\n":                         "Two stays.\n",
+		"One stays. ‹Two goes›.\n":                         "One stays.\n",
+		"One stays. ‹Two goes›.\nThree stays.":             "One stays.\nThree stays.",
+		"One stays.\r\n‹Two goes›. Three stays.":           "One stays.\r\nThree stays.",
+		"One.\n\n‹Two.\nThree›.\nFour.":                    "One.\n\nFour.",
+		"- ‹One goes›. Two stays.\n- Three.":               "- Two stays.\n- Three.",
+		"1. One.\n2. ‹Two goes›.\n  - Three stays.":        "1. One.\n  - Three stays.",
+		"- ‹One goes›.\nTwo stays.":                        "Two stays.",
+		"一句。‹二句›。三句。":                                      "一句。三句。",
+		"Code:\n```\na()\n‹b()\nc()\nd()\ne()›\n```\nEnd.": "Code:\nEnd.",
+		"```\na()\n‹b()›\nc()\n```":                        "```\na()\nb()\nc()\n```",
+		"‹Half› of.":                                       "Half of.",
+		"‹Most o›f.":                                       "",
+	} {
+		text, ranges := unmark(marked)
+		if got := Cut(text, ranges, nil); got != want {
+			t.Errorf("Cut(%q) = %q, want %q", marked, got, want)
+		}
+	}
+	text, ranges := unmark("One stays. Two ‹goes. T›hree goes as well. Four stays.")
+	if got, want := Cut(text, nil, ranges), "One stays. Four stays."; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func FuzzCut(f *testing.F) {
+	for i, marked := range unitCases {
+		f.Add(strings.ReplaceAll(marked, "¦", ""), uint64(i))
+	}
+	f.Fuzz(func(t *testing.T, text string, seed uint64) {
+		rng := rand.New(rand.NewPCG(seed, 0))
+		start := rng.IntN(len(text) + 1)
+		ranges := []Range{{start, start + rng.IntN(len(text)-start+1)}}
+		cut := Cut(text, ranges, nil)
+		if len(cut) > len(text) || utf8.ValidString(text) && !utf8.ValidString(cut) {
+			t.Errorf("%q is cut to %q", text, cut)
+		}
+	})
+}

@@ -1,0 +1,160 @@
+package verbatim
+
+import (
+	"strings"
+
+	"github.com/refinedweb-go/refinedweb/internal/text/prose"
+)
+
+// Prose is what the rules for documents judge.
+type Prose struct {
+	// Text is the document without its code and formulas, and without the marks
+	// of headings, numbered lists, emphasis and tables. Bullets stay.
+	Text string
+	// Suspect is empty for most documents. Where ordinary words pose as code or
+	// formulas at length, or there is next to no prose, it is Text with those
+	// parts left in. A document must then pass on both.
+	Suspect string
+}
+
+// ProseOf returns the prose of text. It copies nothing if all of text is prose.
+func ProseOf(text string) Prose { return readProse(text, false) }
+
+// ProseWithStandIns is [ProseOf] for finding repeats. One character stands in
+// for each formula in a line, and for a block after a short line, so that
+// "where $x$ is real" does not repeat "where $y$ is real", nor one "Example:"
+// another.
+func ProseWithStandIns(text string) Prose { return readProse(text, true) }
+
+const (
+	// Wordy spans are suspect once they have half as many bytes as the prose,
+	// and all spans once they have twenty times as many.
+	proseToWordy = 2
+	spansToProse = 20
+
+	// leadInBytes is the length of the longest line that only introduces a block.
+	leadInBytes = 40
+)
+
+func readProse(text string, standIns bool) Prose {
+	w := proseWriter{text: text, standIns: standIns, omit: func(string) bool { return true }}
+	p := Prose{Text: w.write()}
+	if w.omitted*proseToWordy < len(p.Text) || w.omitted == 0 {
+		return p
+	}
+	if w.omitted > spansToProse*len(p.Text) {
+		p.Suspect = text
+		return p
+	}
+	w = proseWriter{text: text, standIns: standIns, omit: func(span string) bool { return !Wordy(span) }}
+	if padded := w.write(); (len(padded)-len(p.Text))*proseToWordy >= len(p.Text) {
+		p.Suspect = padded
+	}
+	return p
+}
+
+// A proseWriter copies a text without its marks and some of its spans.
+type proseWriter struct {
+	text     string
+	standIns bool
+	omit     func(span string) bool
+
+	out     strings.Builder
+	copied  int // the text before this offset is dealt with
+	omitted int // bytes of spans
+}
+
+func (w *proseWriter) write() string {
+	var previous Line
+	for line := range Lines(w.text) {
+		if block, alone := line.Block(); alone && w.omit(w.text[block.Start:block.End]) {
+			w.omitted += block.End - block.Start
+			w.removeLine(previous, line)
+			previous = Line{Line: prose.Line{Start: line.End()}}
+			continue
+		}
+		if line.Row && IsRule(line.Text) {
+			w.replace(previous.End(), line.End(), "")
+		} else {
+			w.writeLine(line)
+		}
+		previous = line
+	}
+	if w.copied == 0 {
+		return w.text
+	}
+	w.out.WriteString(w.text[w.copied:])
+	return w.out.String()
+}
+
+// replace copies the text up to start, and writes with in place of text[start:end].
+func (w *proseWriter) replace(start, end int, with string) {
+	if w.copied == 0 {
+		w.out.Grow(len(w.text))
+	}
+	w.out.WriteString(w.text[w.copied:start])
+	w.out.WriteString(with)
+	w.copied = end
+}
+
+// removeLine removes a line that is one block, and the line ending before it.
+func (w *proseWriter) removeLine(previous, line Line) {
+	standIn := ""
+	if previous.Text != "" && len(previous.Text) <= leadInBytes {
+		standIn = w.standIn(line.Text)
+	}
+	w.replace(previous.End(), line.End(), standIn)
+}
+
+// standIn returns a character of the private use area, which is no word. Equal
+// spans get the same one.
+func (w *proseWriter) standIn(span string) string {
+	const first, count = 0xe000, 0x1900
+	if !w.standIns {
+		return ""
+	}
+	if strings.Contains(span, "\n") {
+		span = strings.Join(strings.Fields(span), " ") // whatever its lines end in
+	}
+	return string(rune(first + prose.Key(span)%count))
+}
+
+func (w *proseWriter) writeLine(line Line) {
+	at := line.Start
+	if marker := line.Marker(); marker.Size > 0 && marker.Kind != Bullet {
+		at += marker.Size
+		w.replace(line.Start, at, "")
+	}
+	for _, span := range line.Spans {
+		w.removeMarks(at, span.Start, line.Row)
+		at = span.End
+		switch source := w.text[span.Start:span.End]; {
+		case span.Kind == InlineCode:
+			w.replace(span.Start, span.End, strings.Trim(source, "`"))
+		case w.omit(source):
+			w.omitted += len(source)
+			w.replace(span.Start, span.End, w.standIn(source))
+		default:
+			w.replace(span.Start, span.End, strings.Trim(source, "`~$"))
+		}
+	}
+	w.removeMarks(at, line.End(), line.Row)
+}
+
+// removeMarks removes from text[start:end] the bars of a row, or else the pairs
+// of stars that mark strong emphasis.
+func (w *proseWriter) removeMarks(start, end int, row bool) {
+	mark, with := "**", ""
+	if row {
+		mark, with = "|", " "
+	}
+	for {
+		i := strings.Index(w.text[start:end], mark)
+		if i < 0 {
+			return
+		}
+		from := start + len(strings.TrimRight(w.text[start:start+i], with))
+		start = end - len(strings.TrimLeft(w.text[start+i+len(mark):end], with))
+		w.replace(from, start, with)
+	}
+}
