@@ -7,6 +7,9 @@
 // in a pipeline. A value at a limit passes. A text gets the same verdict with
 // LF, with CRLF and double-spaced.
 //
+// By default Repetition and Quality measure a text's prose, and pass over its
+// fenced code and TeX.
+//
 // Rules that depend on the language have settings for each. The methods on
 // strings take the config's Language; a stage prefers the document's language
 // field. A language without settings gets only the rules that hold for any,
@@ -18,6 +21,7 @@ import (
 	"math"
 
 	"github.com/refinedweb-go/refinedweb"
+	"github.com/refinedweb-go/refinedweb/internal/text/verbatim"
 )
 
 // maxMeasures is room for any filter's measures.
@@ -47,6 +51,19 @@ func reason(measures []refinedweb.Measure) string {
 		}
 	}
 	return ""
+}
+
+// measureProse appends the measures of a document's prose. If that passes but
+// is suspect, and the suspect text fails, they are the measures of that text.
+func measureProse(dst []refinedweb.Measure, p verbatim.Prose, measure func([]refinedweb.Measure, string) []refinedweb.Measure) []refinedweb.Measure {
+	measures := measure(dst, p.Text)
+	if p.Suspect == "" || reason(measures) != "" {
+		return measures
+	}
+	if suspect := measure(nil, p.Suspect); reason(suspect) != "" {
+		return suspect
+	}
+	return measures
 }
 
 // judge reports a document's measures and returns its verdict.

@@ -12,6 +12,7 @@ import (
 	"github.com/refinedweb-go/refinedweb/internal/text/langtag"
 	"github.com/refinedweb-go/refinedweb/internal/text/prose"
 	"github.com/refinedweb-go/refinedweb/internal/text/textstage"
+	"github.com/refinedweb-go/refinedweb/internal/text/verbatim"
 )
 
 // Quality drops documents whose words and lines are unlike those of prose.
@@ -25,6 +26,7 @@ type Quality struct {
 	MinAlphabeticWords float64 `toml:"min_alphabetic_words" json:"min_alphabetic_words" comment:"Lowest share of words that hold a letter."`
 	MinStopWords       int     `toml:"min_stop_words" json:"min_stop_words" comment:"Fewest different stop words."`
 	CountPunctuation   bool    `toml:"count_punctuation" json:"count_punctuation" comment:"Count punctuation marks as words in the hash, ellipsis and letter ratios, as FineWeb does."`
+	ProseOnly          bool    `toml:"prose_only" json:"prose_only,omitempty" comment:"Measure the prose, and pass over fenced code, TeX and the marks of tables and Markdown. The paper measures all of the text."`
 
 	Language  string                     `toml:"language" json:"language" comment:"Language of documents that have no language field."`
 	Languages map[string]QualityLanguage `toml:"languages" json:"languages" comment:"Stop words and the range of the mean word length, by language label. Other languages skip these rules."`
@@ -43,14 +45,15 @@ type QualityLanguage struct {
 }
 
 // DefaultQuality returns the limits of the Gopher paper, which are for English,
-// and settings for 31 more languages.
+// and settings for 31 more languages. It applies them to the prose.
 func DefaultQuality() Quality {
 	return Quality{
 		MinWords: 50, MaxWords: 100_000,
 		MaxHashesPerWord: 0.1, MaxEllipsesPerWord: 0.1,
 		MaxBulletLines: 0.9, MaxEllipsisLines: 0.3,
 		MinAlphabeticWords: 0.8, MinStopWords: 2,
-		Language: "en", Languages: shipped(language.quality),
+		ProseOnly: true,
+		Language:  "en", Languages: shipped(language.quality),
 	}
 }
 
@@ -110,6 +113,15 @@ func (q Quality) Stage() refinedweb.Stage {
 
 func (q *Quality) measure(dst []refinedweb.Measure, text, label string) []refinedweb.Measure {
 	lang, _ := langtag.Find(q.Languages, label)
+	if !q.ProseOnly {
+		return q.measureAll(dst, text, lang)
+	}
+	return measureProse(dst, verbatim.ProseOf(text), func(dst []refinedweb.Measure, text string) []refinedweb.Measure {
+		return q.measureAll(dst, text, lang)
+	})
+}
+
+func (q *Quality) measureAll(dst []refinedweb.Measure, text string, lang QualityLanguage) []refinedweb.Measure {
 	c := countWords(text, lang)
 	words := c.words
 	if q.CountPunctuation {

@@ -6,6 +6,7 @@ import (
 	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/internal/fingerprint"
 	"github.com/refinedweb-go/refinedweb/internal/text/textstage"
+	"github.com/refinedweb-go/refinedweb/internal/text/verbatim"
 )
 
 // Repetition drops documents that repeat their own lines, paragraphs or
@@ -27,9 +28,11 @@ type Repetition struct {
 	Duplicate8Grams  float64 `toml:"duplicate_8_grams" json:"duplicate_8_grams" comment:"Highest share of characters in repeated 8-grams."`
 	Duplicate9Grams  float64 `toml:"duplicate_9_grams" json:"duplicate_9_grams" comment:"Highest share of characters in repeated 9-grams."`
 	Duplicate10Grams float64 `toml:"duplicate_10_grams" json:"duplicate_10_grams" comment:"Highest share of characters in repeated 10-grams."`
+
+	ProseOnly bool `toml:"prose_only" json:"prose_only,omitempty" comment:"Measure the prose, and pass over fenced code, TeX and the marks of tables and Markdown. The paper measures all of the text."`
 }
 
-// DefaultRepetition returns the limits of the Gopher paper.
+// DefaultRepetition returns the limits of the Gopher paper, applied to the prose.
 func DefaultRepetition() Repetition {
 	return Repetition{
 		DuplicateLines: 0.30, DuplicateParagraphs: 0.30,
@@ -37,6 +40,7 @@ func DefaultRepetition() Repetition {
 		Top2Gram: 0.20, Top3Gram: 0.18, Top4Gram: 0.16,
 		Duplicate5Grams: 0.15, Duplicate6Grams: 0.14, Duplicate7Grams: 0.13,
 		Duplicate8Grams: 0.12, Duplicate9Grams: 0.11, Duplicate10Grams: 0.10,
+		ProseOnly: true,
 	}
 }
 
@@ -69,6 +73,13 @@ func (r Repetition) Stage() refinedweb.Stage {
 }
 
 func (r *Repetition) measure(dst []refinedweb.Measure, text string) []refinedweb.Measure {
+	if r.ProseOnly {
+		return measureProse(dst, verbatim.ProseWithStandIns(text), r.measureAll)
+	}
+	return r.measureAll(dst, text)
+}
+
+func (r *Repetition) measureAll(dst []refinedweb.Measure, text string) []refinedweb.Measure {
 	f := finders.Get().(*finder)
 	defer finders.Put(f)
 	lines, paragraphs, chars := f.blocks(text)

@@ -137,6 +137,8 @@ func TestRepetitionLimits(t *testing.T) {
 
 func TestAgreesWithDatatrove(t *testing.T) {
 	repetition, quality := filters.DefaultRepetition(), filters.DefaultQuality()
+	repetition.ProseOnly = false
+	quality.ProseOnly = false
 	quality.CountPunctuation = true
 	var texts, sameRepetition, sameQuality float64
 	for _, r := range ruletest.Load(t, ruletest.Web) {

@@ -28,6 +28,7 @@ type Config struct {
 	RemoveOneWord   bool    `toml:"remove_one_word" json:"remove_one_word" comment:"Remove a line of one word, or none."`
 	MaxPatternWords int     `toml:"max_pattern_words" json:"max_pattern_words" comment:"Look for counters and patterns in lines of at most this many words."`
 	MaxFlaggedWords float64 `toml:"max_flagged_words" json:"max_flagged_words" comment:"Drop a document with a higher share of its words in removed or edited lines. 1 only corrects."`
+	KeepMeaning     bool    `toml:"keep_meaning" json:"keep_meaning,omitempty" comment:"Leave code, formulas, tables and the parts of a sentence or list as they are. The paper applies the rules to every line."`
 
 	Language  string              `toml:"language" json:"language" comment:"Language of documents that have no language field."`
 	Languages map[string]Patterns `toml:"languages" json:"languages" comment:"By language label: what counters count, the units after their numbers, and the phrases to cut at a line's start, at its end or anywhere. Other languages skip these rules."`
@@ -49,12 +50,13 @@ type Patterns struct {
 }
 
 // Default returns the paper's corrections, which are for English, and patterns
-// for 31 more languages.
+// for 31 more languages. Unlike the paper it sets KeepMeaning.
 func Default() Config {
 	return Config{
 		MaxUppercase: 0.5, RemoveNumerals: true, RemoveOneWord: true,
 		MaxPatternWords: 10, MaxFlaggedWords: 0.05,
-		Language: "en", Languages: shipped(),
+		KeepMeaning: true,
+		Language:    "en", Languages: shipped(),
 	}
 }
 
@@ -90,13 +92,15 @@ func (p Patterns) validate() error {
 	return nil
 }
 
-// A Line is the fate of one line.
+// A Line is the fate of one line. Under KeepMeaning a block of code or a
+// formula is one Line, however many lines it runs over.
 type Line struct {
 	Number int    `json:"number"` // from 1, blank lines included
 	Text   string `json:"text"`
 	Words  int    `json:"words"`
 	// Rule is what flagged the line: "uppercase", "numerals", "counter",
-	// "one_word" or "pattern". It is empty if the line stays as it is.
+	// "one_word" or "pattern". It is empty if the line is not flagged.
+	// Under KeepMeaning a flagged line may stay, although its words count.
 	Rule string `json:"rule,omitempty"`
 	// After is what stays of the line: all of it, a part, or nothing.
 	After string `json:"after"`
@@ -116,11 +120,9 @@ func (c Config) Measure(text string) []refinedweb.Measure {
 
 // Explain returns the fate of each line of text that is not blank.
 func (c Config) Explain(text string) []Line {
-	patterns, _ := langtag.Find(c.Languages, c.Language)
 	var lines []Line
-	for line := range prose.Lines(text) {
-		rule, after, words := c.judge(line.Text, &patterns)
-		lines = append(lines, Line{line.Number, line.Text, words, ruleNames[rule], after})
+	for _, f := range c.rules(c.Language).appendFates(nil, text) {
+		lines = append(lines, Line{f.Number, f.Text, f.words, ruleNames[f.rule], f.after})
 	}
 	return lines
 }
@@ -168,17 +170,19 @@ func (r correction) reason() string {
 	return ""
 }
 
-func (c *Config) correct(text, label string) (r correction) {
-	patterns, _ := langtag.Find(c.Languages, label)
-	out := rewriter{text: text}
+func (c *Config) correct(text, label string) correction {
+	const usualLines = 64
+	var r correction
 	var total, flagged int
-	for line := range prose.Lines(text) {
-		rule, after, words := c.judge(line.Text, &patterns)
-		out.put(line, after)
-		r.lines[rule]++
-		total += words
-		if rule != unflagged {
-			flagged += words
+	out := rewriter{text: text}
+	for _, f := range c.rules(label).appendFates(make([]fate, 0, usualLines), text) {
+		out.put(f.Line.Line, f.after)
+		total += f.words
+		if f.rule != unflagged {
+			flagged += f.words
+		}
+		if f.after != f.Text {
+			r.lines[f.rule]++
 		}
 	}
 	r.text = out.finish()

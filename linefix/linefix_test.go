@@ -71,8 +71,14 @@ var fates = []struct{ language, line, rule, after string }{
 	{"sw", "HABARI ZA LEO", "uppercase", ""},
 }
 
-func TestLineFates(t *testing.T) {
+func paper() linefix.Config {
 	c := linefix.Default()
+	c.KeepMeaning = false
+	return c
+}
+
+func TestLineFates(t *testing.T) {
+	c := paper()
 	for _, want := range fates {
 		if want.rule == "" {
 			want.after = want.line
@@ -96,7 +102,7 @@ func TestFlaggedWordsLimit(t *testing.T) {
 }
 
 func TestKeepsAllOtherBytes(t *testing.T) {
-	c := linefix.Default()
+	c := paper()
 	c.MaxFlaggedWords = 1
 	for text, want := range map[string]string{
 		"\n  a b \r\n\n\nc d\n\n":  "\n  a b \r\n\n\nc d\n\n",
@@ -152,7 +158,7 @@ func TestImpossibleSettings(t *testing.T) {
 }
 
 func TestEveryShippedPatternMatches(t *testing.T) {
-	c := linefix.Default()
+	c := paper()
 	for label, p := range c.Languages {
 		c.Language = label
 		try := func(phrases []string, before, after, rule, left string) {
@@ -192,11 +198,11 @@ func FuzzFix(f *testing.F) {
 		c := defaults
 		c.Language = language
 		text = strings.ReplaceAll(text, "\r", "")
-		fixed, why := c.Fix(text)
+		fixed, _ := c.Fix(text)
 		var want, got []string
 		for _, line := range c.Explain(text) {
-			if line.After != "" {
-				want = append(want, line.After)
+			for part := range prose.Lines(line.After) {
+				want = append(want, part.Text)
 			}
 		}
 		for line := range prose.Lines(fixed) {
@@ -205,6 +211,8 @@ func FuzzFix(f *testing.F) {
 		if !slices.Equal(got, want) {
 			t.Errorf("Fix leaves %q, Explain %q", got, want)
 		}
+		c.KeepMeaning = false // a blank line ends a formula or a sentence
+		_, why := c.Fix(text)
 		for _, respaced := range ruletest.Respaced(text) {
 			if _, other := c.Fix(respaced); other != why {
 				t.Errorf("Fix(%q) gives %q, but %q with plain LF", respaced, other, why)

@@ -117,6 +117,9 @@ func emailAt(text string, at int) (start, end int) {
 		start += dots
 	}
 	mailbox := strings.TrimLeft(text[start:at], ".'-")
+	if mailbox == "git" { // everyone's login to a host of repositories
+		return 0, 0
+	}
 
 	host := text[at+1:]
 	host = host[:len(host)-len(strings.TrimLeftFunc(host, func(r rune) bool { return inName(r) || r == '.' || r == '-' }))]
@@ -182,6 +185,9 @@ func ipv4At(text string, at int) (start, end int) {
 		octets[i] = byte(value)
 	}
 	if (byteAt(text, end) == '.' && isDigit(byteAt(text, end+1))) || !isPublic(netip.AddrFrom4(octets)) {
+		return 0, 0
+	}
+	if isVersionOrSection(text[:start], octets, text[end:]) {
 		return 0, 0
 	}
 	return start, end

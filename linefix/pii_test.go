@@ -12,6 +12,9 @@ import (
 func TestMask(t *testing.T) {
 	pii := linefix.PII{Email: "E", IPv4: "FOUR", IPv6: "SIX"}
 	for text, want := range map[string]string{
+		"digit@mill.example, version 4: 8.8.8.8":       "E, version 4: FOUR",
+		"rule 93.184.216.34\n93.184.216.34 GET /":      "rule FOUR\nFOUR GET /",
+		"conversion 8.5.1.2, ip==93.184.216.34":        "conversion FOUR, ip==FOUR",
 		"Write to jo.ann+news@mail.mill.example.":      "Write to E.",
 		"<O'Neil@Mill.Example>, 'a@b.example'":         "<E>, 'E'",
 		"mailto:josé@müller.example?subject=hi":        "mailto:E?subject=hi",
@@ -34,6 +37,8 @@ func TestMask(t *testing.T) {
 		"", "@", "follow @mill.example", "jo@localhost", "3@4.50 each", "react@18.2.0", "logo@2x.png",
 		"10.0.0.1 127.0.0.1 172.16.0.1 192.168.1.1 169.254.0.1 100.64.0.1 0.0.0.0 255.255.255.0 224.0.0.1 203.0.113.9",
 		"1.2.3 1.2.3.4.5 v1.2.3.4 256.1.1.1 1.1.1.1000 1234.1.1.1",
+		"git clone git@host.example:a/b.git", "ssh://git@host.example/a/b", "version 8.5.1.2", "Version=4.0.0.0", "Versions 8.5.1.2 and 8.5.1.3",
+		"section 3.2.1.4", "see § 3.2.1.4, 3.2.1.5", "Figure 3.2.1.4", "Intro\n3.2.1.4 Scope", "## 3.2.1.4. Scope", "tool==8.5.1.2", "tool-8.5.1.2.tar.gz",
 		"::1 fe80::1 fd00::2600:1:2 fd00:2600::1 2001:db8::7 2019:12:30 12:30:45 std::vector 2020::best",
 	} {
 		if got := pii.Mask(text); got != text {

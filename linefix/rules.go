@@ -5,7 +5,9 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/refinedweb-go/refinedweb/internal/text/langtag"
 	"github.com/refinedweb-go/refinedweb/internal/text/prose"
+	"github.com/refinedweb-go/refinedweb/internal/text/verbatim"
 )
 
 type rule uint8
@@ -21,32 +23,66 @@ const (
 
 var ruleNames = [...]string{uppercase: "uppercase", numerals: "numerals", counter: "counter", oneWord: "one_word", pattern: "pattern"}
 
-// judge returns the rule that flags a line, what stays of the line, and the
-// number of words that it had.
-func (c *Config) judge(line string, p *Patterns) (r rule, after string, words int) {
+// rules are a config's corrections for one language.
+type rules struct {
+	*Config
+	patterns Patterns
+}
+
+func (c *Config) rules(label string) *rules {
+	patterns, _ := langtag.Find(c.Languages, label)
+	return &rules{c, patterns}
+}
+
+// A fate is what becomes of one line.
+type fate struct {
+	verbatim.Line
+	verdict
+}
+
+// A verdict is what the rules make of a line taken alone.
+type verdict struct {
+	rule  rule   // that flags it
+	after string // what stays of it
+	words int
+}
+
+// appendFates appends the fate of each line of text that is not blank.
+func (r *rules) appendFates(fates []fate, text string) []fate {
+	if r.KeepMeaning {
+		return r.appendFatesInContext(fates, text)
+	}
+	for line := range prose.Lines(text) {
+		fates = append(fates, fate{verbatim.Line{Line: line}, r.judge(line.Text)})
+	}
+	return fates
+}
+
+// judge applies the paper's rules to a line.
+func (r *rules) judge(line string) verdict {
 	s := prose.Trim(line)
 	words, capitals := prose.Count(s)
-	short := words <= c.MaxPatternWords
+	short := words <= r.MaxPatternWords
 	switch {
-	case mainlyUppercase(s, capitals, c.MaxUppercase):
-		return uppercase, "", words
-	case c.RemoveNumerals && words > 0 && !strings.ContainsFunc(s, endsNumerals):
-		return numerals, "", words
-	case short && p.isCounter(s):
-		return counter, "", words
-	case c.RemoveOneWord && words <= 1:
-		return oneWord, "", words
+	case mainlyUppercase(s, capitals, r.MaxUppercase):
+		return verdict{uppercase, "", words}
+	case r.RemoveNumerals && words > 0 && !strings.ContainsFunc(s, endsNumerals):
+		return verdict{numerals, "", words}
+	case short && r.patterns.isCounter(s):
+		return verdict{counter, "", words}
+	case r.RemoveOneWord && words <= 1:
+		return verdict{oneWord, "", words}
 	case !short:
-		return unflagged, line, words
+		return verdict{unflagged, line, words}
 	}
-	rest := p.cutEnd(p.cutStart(p.cutAnywhere(s)))
+	rest := r.patterns.cut(s)
 	switch {
 	case len(rest) == len(s):
-		return unflagged, line, words
+		return verdict{unflagged, line, words}
 	case !strings.ContainsFunc(rest, unicode.IsLetter):
-		return pattern, "", words
+		return verdict{pattern, "", words}
 	}
-	return pattern, prose.Trim(rest), words
+	return verdict{pattern, prose.Trim(rest), words}
 }
 
 func mainlyUppercase(s string, capitals int, limit float64) bool {
@@ -59,146 +95,4 @@ func mainlyUppercase(s string, capitals int, limit float64) bool {
 
 func endsNumerals(r rune) bool {
 	return !unicode.IsNumber(r) && !prose.IsSpace(r) && !unicode.IsPunct(r) && r != '|' && r != '+'
-}
-
-// isMark reports whether r is a space, a punctuation mark or a symbol.
-func isMark(r rune) bool { return !prose.InWord(r) }
-
-// isCounter reports whether s has numbers and what they count, in any order,
-// and no other word: "3 likes", "Views: 1.2K", "3 likes · 2 comments".
-func (p *Patterns) isCounter(s string) bool {
-	if !strings.ContainsFunc(s, unicode.IsDigit) {
-		return false
-	}
-	counts := false
-	for {
-		if s = strings.TrimLeftFunc(s, isMark); s == "" {
-			return counts
-		}
-		rest := strings.TrimLeftFunc(s, unicode.IsDigit)
-		if len(rest) == len(s) {
-			rest = cutLongest(s, p.Counters, endsCounterWord)
-			counts = counts || len(rest) < len(s)
-		}
-		if len(rest) == len(s) {
-			rest = cutLongest(s, p.Units, endsCounterWord)
-		}
-		if len(rest) == len(s) {
-			return false
-		}
-		s = rest
-	}
-}
-
-// endsCounterWord lets the parts of "3万次浏览" and "조회수3회" touch.
-func endsCounterWord(rest string) bool {
-	r, _ := utf8.DecodeRuneInString(rest)
-	return !unicode.IsLetter(r) || prose.Unspaced(r) || unicode.Is(unicode.Hangul, r)
-}
-
-// cutLongest returns s without the longest phrase that it starts with and whose
-// end is a boundary.
-func cutLongest(s string, phrases []string, isBoundary func(rest string) bool) string {
-	shortest := s
-	for _, phrase := range phrases {
-		if s == "" || phrase == "" || differ(s[0], phrase[0]) {
-			continue
-		}
-		if rest, ok := prose.CutPrefix(s, phrase); ok && len(rest) < len(shortest) && isBoundary(rest) {
-			shortest = rest
-		}
-	}
-	return shortest
-}
-
-// differ spares most comparisons, by two ASCII bytes that match in no letter case.
-func differ(a, b byte) bool { return a|b < utf8.RuneSelf && a|0x20 != b|0x20 }
-
-const (
-	// joiners make one word of "in-house" and "register's".
-	joiners = "-'’_@"
-	// separators stand between a menu's items, and go with the item that is cut.
-	separators = " \t\u00a0\u3000|｜/·•:：,，、;-–—>»›→"
-	openers    = "([<«（【"
-	closers    = ")]）】"
-)
-
-// endsWord reports whether a word ends where rest starts.
-func endsWord(rest string) bool {
-	r, size := utf8.DecodeRuneInString(rest)
-	if r == '.' || strings.ContainsRune(joiners, r) { // a dot, as in a host name
-		r, _ = utf8.DecodeRuneInString(rest[size:])
-	}
-	return isMark(r)
-}
-
-// startsWord reports whether a word starts where before ends.
-func startsWord(before string) bool {
-	r, size := utf8.DecodeLastRuneInString(before)
-	if strings.ContainsRune(joiners, r) {
-		r, _ = utf8.DecodeLastRuneInString(before[:len(before)-size])
-	}
-	return isMark(r)
-}
-
-func (p *Patterns) cutStart(s string) string {
-	for {
-		words := strings.TrimLeftFunc(s, isMark)
-		rest := cutLongest(words, p.Start, endsWord)
-		if len(rest) == len(words) {
-			return s
-		}
-		s = strings.TrimLeft(rest, separators+closers+".…!")
-	}
-}
-
-func (p *Patterns) cutEnd(s string) string {
-	for {
-		words := strings.TrimRightFunc(s, isMark)
-		shortest := words
-		for _, phrase := range p.End {
-			phrase, teaser := strings.CutSuffix(phrase, "...")
-			if words == "" || phrase == "" || differ(words[len(words)-1], phrase[len(phrase)-1]) {
-				continue
-			}
-			rest, ok := prose.CutSuffix(words, phrase)
-			if ok && len(rest) < len(shortest) && startsWord(rest) && (!teaser || !endsSentence(s[len(words):])) {
-				shortest = rest
-			}
-		}
-		if len(shortest) == len(words) {
-			return s
-		}
-		s = strings.TrimRight(shortest, separators+openers)
-	}
-}
-
-// endsSentence reports whether the marks after a line's last word close a sentence.
-func endsSentence(marks string) bool {
-	r, _ := utf8.DecodeRuneInString(marks)
-	return unicode.Is(unicode.Sentence_Terminal, r) && !strings.HasPrefix(marks, "..") && !strings.HasPrefix(marks, ". .")
-}
-
-func (p *Patterns) cutAnywhere(s string) string {
-	var out []byte
-	copied := 0
-	for start := range prose.WordStarts(s) {
-		if start < copied {
-			continue
-		}
-		rest := cutLongest(s[start:], p.Anywhere, endsWord)
-		if len(rest) == len(s)-start || !startsWord(s[:start]) {
-			continue
-		}
-		before := s[copied:start]
-		if bare := strings.TrimRight(before, openers); bare != before {
-			before, rest = bare, strings.TrimLeft(rest, closers)
-		}
-		out = append(out, before...)
-		copied = len(s) - len(strings.TrimLeft(rest, separators))
-	}
-	if copied == 0 {
-		return s
-	}
-	return strings.TrimRight(string(out)+s[copied:], separators)
 }

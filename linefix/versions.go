@@ -1,0 +1,60 @@
+package linefix
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// The words that name a version, and those that name a part of a document. As
+// some of the latter may stand before an address too, they count only before
+// small numbers.
+var (
+	versionWords = strings.Fields("version versions ver v versión versão versione versie wersja версия версии firmware build rev revision")
+	sectionWords = strings.Fields(`§ section sections subsection sec sect chapter clause paragraph para article appendix annex figure fig
+		table item step rule requirement theorem release update patch abschnitt kapitel sección chapitre раздел пункт`)
+	// linkWords may stand between such a word and its number.
+	linkWords = strings.Fields("and or to through is was number no")
+)
+
+// isVersionOrSection reports whether four numbers with dots between them are
+// no address, to judge by the text before and after them.
+func isVersionOrSection(before string, numbers [4]byte, after string) bool {
+	const reach, largestSection = 80, 40
+	small := slices.Max(numbers[:]) <= largestSection
+	line := before[max(len(before)-reach, 0):]
+	line = line[strings.LastIndexByte(line, '\n')+1:]
+
+	if small && (strings.HasSuffix(line, "==") || isHeading(line, after) || isFileName(line, after)) {
+		return true
+	}
+	if strings.HasSuffix(strings.TrimRight(line, " :："), "版本") {
+		return true
+	}
+	words := strings.FieldsFunc(strings.ToLower(line), func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`,:="'(*-–`, r) })
+	for _, word := range slices.Backward(words) {
+		word = strings.TrimSuffix(word, ".")
+		isNumber := strings.Contains(word, ".") && strings.Trim(word, "0123456789.") == ""
+		if !isNumber && !slices.Contains(linkWords, word) {
+			return slices.Contains(versionWords, word) || small && slices.Contains(sectionWords, word)
+		}
+	}
+	return false
+}
+
+// isHeading reports whether the numbers start a line, and a title follows.
+func isHeading(line, after string) bool {
+	if strings.Trim(line, "#*- \t") != "" {
+		return false
+	}
+	title := strings.TrimLeft(strings.TrimPrefix(after, "."), " \t\u00a0")
+	first, size := utf8.DecodeRuneInString(title)
+	second, _ := utf8.DecodeRuneInString(title[size:])
+	return unicode.IsUpper(first) && !unicode.IsUpper(second)
+}
+
+// isFileName reports whether the numbers stand in a name such as tool-1.2.3.4.zip.
+func isFileName(line, after string) bool {
+	return (strings.HasSuffix(line, "-") || strings.HasSuffix(line, "_")) && len(after) > 1 && after[0] == '.' && isAlnum(after[1])
+}
