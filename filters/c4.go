@@ -101,7 +101,7 @@ func (c C4) Stage() refinedweb.Stage {
 	}
 	c.Languages = maps.Clone(c.Languages)
 	badWords := newPhraseSet(c.BadWords)
-	return textstage.Step(name, fingerprint.Of(c), func(doc *refinedweb.Document, notes *refinedweb.Notes) error {
+	step := textstage.Step(name, fingerprint.Of(c), func(doc *refinedweb.Document, notes *refinedweb.Notes) error {
 		page := c.clean(doc.Text, langtag.Of(c.Languages, c.Language, doc, notes), badWords)
 		if err := judge(page.measures, notes); err != nil {
 			return err
@@ -115,6 +115,7 @@ func (c C4) Stage() refinedweb.Stage {
 		}
 		return nil
 	})
+	return langtag.Advise(step)
 }
 
 type cleanedPage struct {

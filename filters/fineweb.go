@@ -72,9 +72,10 @@ func (w FineWeb) Stage() refinedweb.Stage {
 		return refinedweb.Invalid(name, err)
 	}
 	w.Languages = maps.Clone(w.Languages)
-	return textstage.Step(name, fingerprint.Of(w), func(doc *refinedweb.Document, notes *refinedweb.Notes) error {
+	step := textstage.Step(name, fingerprint.Of(w), func(doc *refinedweb.Document, notes *refinedweb.Notes) error {
 		return judge(w.measure(doc.Text, langtag.Of(w.Languages, w.Language, doc, notes)), notes)
 	})
+	return langtag.Advise(step)
 }
 
 func (w *FineWeb) measure(text, label string) []refinedweb.Measure {

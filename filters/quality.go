@@ -105,10 +105,11 @@ func (q Quality) Stage() refinedweb.Stage {
 		return refinedweb.Invalid(name, err)
 	}
 	q.Languages = maps.Clone(q.Languages)
-	return textstage.Step(name, fingerprint.Of(q), func(doc *refinedweb.Document, notes *refinedweb.Notes) error {
+	step := textstage.Step(name, fingerprint.Of(q), func(doc *refinedweb.Document, notes *refinedweb.Notes) error {
 		label := langtag.Of(q.Languages, q.Language, doc, notes)
 		return judge(q.measure(make([]refinedweb.Measure, 0, maxMeasures), doc.Text, label), notes)
 	})
+	return langtag.Advise(step)
 }
 
 func (q *Quality) measure(dst []refinedweb.Measure, text, label string) []refinedweb.Measure {

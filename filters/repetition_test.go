@@ -74,7 +74,9 @@ func bruteRepetition(text string) []float64 {
 func checkRepetition(t *testing.T, text string) {
 	t.Helper()
 	want := bruteRepetition(text)
-	for i, m := range filters.DefaultRepetition().Measure(text) {
+	whole := filters.DefaultRepetition()
+	whole.ProseOnly = false
+	for i, m := range whole.Measure(text) {
 		if m.Value != want[i] {
 			t.Fatalf("%s = %v, want %v for %q", m.Rule, m.Value, want[i], text)
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/refinedweb-go/refinedweb/internal/fasttext"
 	"github.com/refinedweb-go/refinedweb/internal/fingerprint"
 	"github.com/refinedweb-go/refinedweb/internal/text/textstage"
+	"github.com/refinedweb-go/refinedweb/internal/text/verbatim"
 )
 
 // Any accepts every language when it is among [Config.Languages]. The threshold still holds.
@@ -27,13 +28,14 @@ const (
 type Config struct {
 	Languages []string `toml:"languages" json:"languages" comment:"Labels of the languages to keep, such as en and de, or any."`
 	Threshold float64  `toml:"threshold" json:"threshold" comment:"Drop a document whose likeliest language scores less than this."`
+	ProseOnly bool     `toml:"prose_only" json:"prose_only,omitempty" comment:"Judge the prose, and pass over fenced code and TeX. The paper judges all of the text."`
 	Model     string   `toml:"model" json:"model" comment:"A fastText model, .bin or .ftz. Empty means the embedded one."`
 	Limits    Limits   `toml:"limits" json:"limits" comment:"What a model file may cost."`
 }
 
 // Default keeps English at a score of 0.65 or more, by the embedded model.
 func Default() Config {
-	return Config{Languages: []string{"en"}, Threshold: 0.65, Limits: DefaultLimits()}
+	return Config{Languages: []string{"en"}, Threshold: 0.65, ProseOnly: true, Limits: DefaultLimits()}
 }
 
 // Validate checks all that needs no model. [Config.Load] also checks the labels.
@@ -57,7 +59,7 @@ func (c Config) Load() (*Filter, error) {
 	if err := c.Validate(); err != nil {
 		return nil, err
 	}
-	f := &Filter{languages: slices.Compact(slices.Sorted(slices.Values(c.Languages))), threshold: c.Threshold}
+	f := &Filter{languages: slices.Compact(slices.Sorted(slices.Values(c.Languages))), threshold: c.Threshold, proseOnly: c.ProseOnly}
 	var err error
 	if c.Model == "" {
 		f.model = Embedded()
@@ -86,6 +88,7 @@ type Filter struct {
 	model     *Model
 	languages []string
 	threshold float64
+	proseOnly bool
 }
 
 // Verdict is a text's likeliest language, and the reason to drop the text:
@@ -98,8 +101,22 @@ type Verdict struct {
 // Model returns the model in use.
 func (f *Filter) Model() *Model { return f.model }
 
-// Check judges a text.
+// Check judges a text or, under [Config.ProseOnly], its prose.
 func (f *Filter) Check(text string) Verdict {
+	if !f.proseOnly {
+		return f.checkAll(text)
+	}
+	prose := verbatim.ProseOf(text)
+	v := f.checkAll(prose.Text)
+	if v.Reason == "" && prose.Suspect != "" {
+		if suspect := f.checkAll(prose.Suspect); suspect.Reason != "" {
+			return suspect
+		}
+	}
+	return v
+}
+
+func (f *Filter) checkAll(text string) Verdict {
 	top := f.model.Predict(text, 1)
 	if len(top) == 0 || strings.TrimLeftFunc(text, fasttext.IsSpace) == "" {
 		return Verdict{Reason: reasonEmpty}
@@ -122,7 +139,8 @@ func (f *Filter) Stage() refinedweb.Stage {
 		Languages []string `json:"languages"`
 		Threshold float64  `json:"threshold"`
 		Model     string   `json:"model"`
-	}{f.languages, f.threshold, f.model.sha256})
+		ProseOnly bool     `json:"prose_only,omitempty"`
+	}{f.languages, f.threshold, f.model.sha256, f.proseOnly})
 	return textstage.Step(stageName, settings, func(doc *refinedweb.Document, notes *refinedweb.Notes) error {
 		v := f.Check(doc.Text)
 		if v.Reason == reasonEmpty {

@@ -134,7 +134,7 @@ func (c Config) Stage() refinedweb.Stage {
 		return refinedweb.Invalid(name, err)
 	}
 	c.Languages = maps.Clone(c.Languages)
-	return textstage.Step(name, fingerprint.Of(c), func(doc *refinedweb.Document, notes *refinedweb.Notes) error {
+	step := textstage.Step(name, fingerprint.Of(c), func(doc *refinedweb.Document, notes *refinedweb.Notes) error {
 		r := c.correct(doc.Text, langtag.Of(c.Languages, c.Language, doc, notes))
 		notes.Measure(r.flagged)
 		if why := r.reason(); why != "" {
@@ -152,6 +152,7 @@ func (c Config) Stage() refinedweb.Stage {
 		doc.Text = r.text
 		return nil
 	})
+	return langtag.Advise(step)
 }
 
 type correction struct {

@@ -50,7 +50,10 @@ func (p PII) Stage() refinedweb.Stage {
 		doc.Text = p.mask(doc.Text, notes.Count)
 		return nil
 	})
-	return refinedweb.With(stage, func(info *refinedweb.Info) { info.Mask = p.Mask })
+	return refinedweb.With(stage, func(info *refinedweb.Info) {
+		info.Version = 2
+		info.Mask = p.Mask
+	})
 }
 
 func (p PII) mask(text string, count func(name string, n int64)) string {

@@ -141,7 +141,7 @@ func (s stage) decide(m marked, notes *refinedweb.Notes) decided {
 	}
 	switch {
 	case s.Annotate:
-		d.doc.Fields.SetText("exact_verdict", s.action(result))
+		d.doc.Fields.SetText(verdictField, s.action(doc.Text, result))
 	case result.Reason != "":
 		d.reason = result.Reason
 	case len(result.Text) < len(doc.Text):
@@ -182,11 +182,11 @@ func (s stage) examine(m marked, notes *refinedweb.Notes) Result {
 }
 
 // action names what the strategy does to a document.
-func (s stage) action(result Result) string {
+func (s stage) action(text string, result Result) string {
 	switch {
 	case result.Reason != "":
 		return "drop"
-	case len(result.Spans) > 0 && (s.Strategy == Cut || s.Strategy == Mask):
+	case len(result.Text) < len(text), len(result.Spans) > 0 && s.Strategy == Mask:
 		return string(s.Strategy)
 	default:
 		return "keep"
@@ -210,7 +210,7 @@ func (s stage) evidence(doc refinedweb.Document, result Result) *refinedweb.Docu
 	}
 	record := &refinedweb.Document{Text: longest[:end], Origin: doc.Origin}
 	record.Fields.SetText("document", doc.Name())
-	record.Fields.SetText("verdict", s.action(result))
+	record.Fields.SetText("verdict", s.action(doc.Text, result))
 	setSpans(&record.Fields, result.Spans)
 	return record
 }
@@ -228,6 +228,6 @@ func setSpans(fields *refinedweb.Fields, spans []Span) {
 	for _, span := range spans {
 		chars, bytes = add(chars, span.CharStart, span.CharEnd), add(bytes, span.Start, span.End)
 	}
-	fields.SetJSON("exact_spans", string(chars)+"]")
-	fields.SetJSON("exact_byte_spans", string(bytes)+"]")
+	fields.SetJSON(spansField, string(chars)+"]")
+	fields.SetJSON(byteSpansField, string(bytes)+"]")
 }

@@ -18,10 +18,23 @@ const (
 	DropAny Strategy = "drop-any"
 )
 
+// A Boundary says where [Cut] may cut.
+type Boundary string
+
+// The boundaries. The empty one means Token.
+const (
+	// Sentence removes each sentence, line, table row, block of code and formula
+	// that has over half its characters in spans, and leaves the others whole.
+	Sentence Boundary = "sentence"
+	// Token removes exactly the spans, as the paper does.
+	Token Boundary = "token"
+)
+
 // Config holds the settings of exact-substring deduplication. Tokens are GPT-2's,
 // of the text without case, accents or punctuation. Characters are code points.
 type Config struct {
 	Strategy          Strategy `toml:"strategy" json:"strategy" comment:"What to do with duplicated spans: cut, mask, drop-partial or drop-any."`
+	Boundary          Boundary `toml:"boundary" json:"boundary,omitempty" comment:"What cut removes: with sentence, whole sentences, lines and blocks of code; with token, exactly the spans, as in the paper."`
 	MinTokens         int      `toml:"min_tokens" json:"min_tokens" comment:"A run of so many tokens that occurs twice is a duplicate."`
 	MinSpanChars      int      `toml:"min_span_chars" json:"min_span_chars" comment:"Spans of fewer characters are left alone."`
 	MinRemainingChars int      `toml:"min_remaining_chars" json:"min_remaining_chars" comment:"cut and mask drop a document with fewer characters outside its spans."`
@@ -30,9 +43,10 @@ type Config struct {
 	Annotate          bool     `toml:"annotate" json:"annotate" comment:"Cut and drop nothing: add the spans and the verdict to each document's fields."`
 }
 
-// Default returns the paper's settings: all copies of 50 tokens or more are cut.
+// Default returns the paper's settings, under which all copies of 50 tokens or
+// more are cut, except that cuts take whole sentences.
 func Default() Config {
-	return Config{Strategy: Cut, MinTokens: 50, MinSpanChars: 100, MinRemainingChars: 20, MaxDuplicateShare: 0.2}
+	return Config{Strategy: Cut, Boundary: Sentence, MinTokens: 50, MinSpanChars: 100, MinRemainingChars: 20, MaxDuplicateShare: 0.2}
 }
 
 const maxMinTokens = 1000
@@ -42,6 +56,8 @@ func (c Config) Validate() error {
 	switch {
 	case c.Strategy != Cut && c.Strategy != Mask && c.Strategy != DropPartial && c.Strategy != DropAny:
 		return fmt.Errorf("strategy is %q, but must be cut, mask, drop-partial or drop-any", c.Strategy)
+	case c.Boundary != Sentence && c.Boundary != Token && c.Boundary != "":
+		return fmt.Errorf("boundary is %q, but must be sentence or token", c.Boundary)
 	case c.MinTokens < 1 || c.MinTokens > maxMinTokens:
 		return fmt.Errorf("min_tokens is %d, but must be from 1 to %d", c.MinTokens, maxMinTokens)
 	case c.MinSpanChars < 0:

@@ -5,6 +5,7 @@ import (
 
 	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/internal/text/prose"
+	"github.com/refinedweb-go/refinedweb/internal/text/sentence"
 	"github.com/refinedweb-go/refinedweb/internal/tokens"
 )
 
@@ -16,7 +17,7 @@ type Span struct {
 
 // A Result is what deduplication makes of one text.
 type Result struct {
-	Text   string // without the spans under [Cut], else unchanged; empty if dropped
+	Text   string // what [Cut] leaves, else unchanged; empty if dropped
 	Spans  []Span // in the original text, in order
 	Reason string // why the text is dropped; empty if it is kept
 }
@@ -92,8 +93,14 @@ func (c Config) resolve(text string, ranges []tokens.Span) (Result, refinedweb.M
 
 	var measure refinedweb.Measure
 	switch c.Strategy {
-	case Cut, Mask:
-		measure = refinedweb.Measure{Rule: reasonRemaining, Value: float64(chars - duplicated), Limit: float64(c.MinRemainingChars), Min: true}
+	case Cut:
+		result.Text = c.cut(text, result.Spans)
+		measure = c.remaining(prose.Chars(result.Text))
+		if len(result.Text) == len(text) {
+			return result, measure // no sentence was mostly duplicated
+		}
+	case Mask:
+		measure = c.remaining(chars - duplicated)
 	case DropPartial:
 		measure = refinedweb.Measure{Rule: reasonShare, Value: float64(duplicated) / float64(chars), Limit: c.MaxDuplicateShare}
 	case DropAny:
@@ -101,10 +108,23 @@ func (c Config) resolve(text string, ranges []tokens.Span) (Result, refinedweb.M
 	}
 	if !measure.Passes() {
 		result.Text, result.Reason = "", measure.Rule
-	} else if c.Strategy == Cut {
-		result.Text = without(text, result.Spans)
 	}
 	return result, measure
+}
+
+func (c Config) remaining(chars int) refinedweb.Measure {
+	return refinedweb.Measure{Rule: reasonRemaining, Value: float64(chars), Limit: float64(c.MinRemainingChars), Min: true}
+}
+
+func (c Config) cut(text string, spans []Span) string {
+	if c.Boundary != Sentence {
+		return without(text, spans)
+	}
+	ranges := make([]sentence.Range, len(spans))
+	for i, span := range spans {
+		ranges[i] = sentence.Range{Start: span.Start, End: span.End}
+	}
+	return sentence.Cut(text, ranges, nil)
 }
 
 func without(text string, spans []Span) string {

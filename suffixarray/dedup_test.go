@@ -29,6 +29,12 @@ func words(seed, n int) string {
 	return strings.Join(picked, " ")
 }
 
+func byToken() Config {
+	c := Default()
+	c.Boundary = Token
+	return c
+}
+
 func join(parts ...string) string { return strings.Join(parts, " ") }
 
 // bruteForce counts every window in a map. The first texts are protected, and
@@ -111,6 +117,7 @@ func randomCorpus(rng *rand.Rand, size int) []string {
 func randomConfig(rng *rand.Rand) Config {
 	c := Default()
 	c.MinTokens = []int{1, 2, 5, 13, 30, 50, 50, 50, 50, 90}[rng.IntN(10)]
+	c.Boundary = []Boundary{Sentence, Token}[rng.IntN(2)]
 	c.MinSpanChars, c.KeepFirst = 100*rng.IntN(2), rng.IntN(2) == 0
 	return c
 }
@@ -167,7 +174,7 @@ func TestOnlyRepeatsOfFiftyTokensAreCut(t *testing.T) {
 			if n >= 50 {
 				want = []string{" " + a, b + " ", " " + c + " ", texts[3]}
 			}
-			for i, result := range dedup(Default(), texts...) {
+			for i, result := range dedup(byToken(), texts...) {
 				if result.Text != want[i] {
 					t.Errorf("%d tokens, text %d: got %q, want %q", n, i, result.Text, want[i])
 				}
@@ -202,7 +209,7 @@ func TestCutsIgnoreCaseAccentsAndPunctuationAndSpareOtherBytes(t *testing.T) {
 		plain := join("cafe", words(1, 60), "resume")
 		fancy := "CAFÉ" + strings.ReplaceAll(strings.ToUpper(" "+words(1, 60)), " ", ",\u00a0") + " re\u0301sume\u0301"
 		before, after := "Один 🙂 два, три и четыре: «", "»。\r\n日本語のテキスト"
-		got := dedup(Default(), before+fancy+after, join("this text is the only one that says", plain))[0]
+		got := dedup(byToken(), before+fancy+after, join("this text is the only one that says", plain))[0]
 		chars := utf8.RuneCountInString(before)
 		want := Result{Text: before + after, Spans: []Span{
 			{len(before), len(before + fancy), chars, chars + utf8.RuneCountInString(fancy)},
@@ -253,7 +260,7 @@ func TestStrategiesAtTheirLimits(t *testing.T) {
 			{DropAny, 100 * len(repeat), 100, "duplicate_span", false},
 			{DropAny, 0, len(repeat) + 1, "", false},
 		} {
-			c := Default()
+			c := byToken()
 			c.Strategy, c.MinSpanChars = test.strategy, test.least
 			rest := strings.Repeat("…", test.others)
 			want := repeat + rest
@@ -273,6 +280,7 @@ func TestStrategiesAtTheirLimits(t *testing.T) {
 func TestValidateNamesTheSetting(t *testing.T) {
 	for key, spoil := range map[string]func(*Config){
 		"strategy":            func(c *Config) { c.Strategy = "trim" },
+		"boundary":            func(c *Config) { c.Boundary = "word" },
 		"min_tokens":          func(c *Config) { c.MinTokens = 0 },
 		"min_span_chars":      func(c *Config) { c.MinSpanChars = -1 },
 		"min_remaining_chars": func(c *Config) { c.MinRemainingChars = -1 },

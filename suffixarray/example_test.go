@@ -33,7 +33,7 @@ func ExampleConfig_Dedup() {
 	config.MinTokens, config.MinSpanChars = 6, 20 // short, for the example's sake
 	results, err := config.Dedup(
 		"The ferry leaves at noon. Sign up for our weekly newsletter!",
-		"Sign up for our WEEKLY newsletter: plums ripen in August.",
+		"Sign up for our WEEKLY newsletter. Plums ripen early in August.",
 	)
 	if err != nil {
 		log.Fatal(err)
@@ -42,8 +42,8 @@ func ExampleConfig_Dedup() {
 		fmt.Printf("%q %v\n", result.Text, result.Spans)
 	}
 	// Output:
-	// "The ferry leaves at noon. !" [{26 59 26 59}]
-	// ": plums ripen in August." [{0 33 0 33}]
+	// "The ferry leaves at noon." [{26 59 26 59}]
+	// "Plums ripen early in August." [{0 33 0 33}]
 }
 
 func ExampleConfig_Stage() {

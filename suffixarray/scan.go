@@ -78,7 +78,7 @@ func (s stage) Scan(t *phase.Task, in iter.Seq[refinedweb.Document]) error {
 		if !t.Protected {
 			texts.Append(outlineSection, doc.outline)
 		} else if len(doc.seeds) == 0 {
-			t.Notes().Count("protected_too_short", 1)
+			t.Notes().Count(tooShortCounter, 1)
 		}
 		if err := cmp.Or(seeds.Err(), texts.Err()); err != nil {
 			return err

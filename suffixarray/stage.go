@@ -17,6 +17,7 @@ import (
 	"cmp"
 
 	"github.com/refinedweb-go/refinedweb"
+	"github.com/refinedweb-go/refinedweb/internal/display"
 	"github.com/refinedweb-go/refinedweb/internal/fingerprint"
 	"github.com/refinedweb-go/refinedweb/phase"
 	"github.com/refinedweb-go/refinedweb/phase/spill"
@@ -26,6 +27,14 @@ const (
 	stageName = "exact"
 	// formatVersion changes with the layout of any file, and with the hashes in them.
 	formatVersion = 1
+)
+
+// The names of the stage's fields and of a counter.
+const (
+	spansField      = "exact_spans"
+	byteSpansField  = "exact_byte_spans"
+	verdictField    = "exact_verdict"
+	tooShortCounter = "protected_too_short"
 )
 
 // The kinds of file that pass between the steps.
@@ -55,14 +64,42 @@ type stage struct {
 }
 
 func (s stage) describe() refinedweb.Stage {
+	if s.Boundary == Token {
+		s.Boundary = "" // one fingerprint for both spellings
+	}
 	return phase.New(refinedweb.Info{
 		Name: stageName,
 		Fingerprint: fingerprint.Of(struct {
 			Format int `json:"format"`
 			Config
 		}{formatVersion, s.Config}),
-		Index: fingerprint.Of(map[string]int{"format": formatVersion, "min_tokens": s.MinTokens}),
+		Index:   fingerprint.Of(map[string]int{"format": formatVersion, "min_tokens": s.MinTokens}),
+		Columns: s.columns(),
+		Advice:  advice,
 	}, s)
+}
+
+// columns lists the fields that the stage adds.
+func (s stage) columns() []refinedweb.Column {
+	var columns []refinedweb.Column
+	if s.Annotate || s.Strategy == Mask {
+		span := refinedweb.Column{Kind: refinedweb.KindList, Of: []refinedweb.Column{{Kind: refinedweb.KindInt}}}
+		for _, name := range []string{spansField, byteSpansField} {
+			columns = append(columns, refinedweb.Column{Name: name, Kind: refinedweb.KindList, Of: []refinedweb.Column{span}})
+		}
+	}
+	if s.Annotate {
+		columns = append(columns, refinedweb.Column{Name: verdictField, Kind: refinedweb.KindString})
+	}
+	return columns
+}
+
+func advice(report *refinedweb.StageReport) []string {
+	if report.Notes == nil || report.Notes.Counts[tooShortCounter] == 0 {
+		return nil
+	}
+	texts := display.Plural(report.Notes.Counts[tooShortCounter], "protected text")
+	return []string{texts + " shorter than the run length, so not found inside a page; to find test questions, use decontaminate"}
 }
 
 const (

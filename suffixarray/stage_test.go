@@ -182,7 +182,7 @@ func TestAStageValueKeepsNothingOfARun(t *testing.T) {
 }
 
 func TestProtectedTextsCountAsFirstCopies(t *testing.T) {
-	c := Default()
+	c := byToken()
 	c.KeepFirst = true
 	question, own := words(1, 60), join("red", words(2, 40))
 	got := setup{protected: []string{question, words(3, 49), "", words(4, 50)}}.run(t, c, []string{join(question, own)})
@@ -208,7 +208,7 @@ func TestMaskAndAnnotateListSpansAndKeepText(t *testing.T) {
 		{Cut, true, []string{"cut", "drop", "keep"}},
 		{DropAny, true, []string{"drop", "drop", "keep"}},
 	} {
-		c := Default()
+		c := byToken()
 		c.Strategy, c.Annotate = test.strategy, test.annotate
 		var verdicts []string
 		for _, doc := range (setup{}).run(t, c, texts).kept {
@@ -232,7 +232,7 @@ func TestReportShowsTheMostRepeatedPassages(t *testing.T) {
 	for i := range 5 {
 		texts = append(texts, join(quote, strconv.Itoa(i), words(200+i, 50)))
 	}
-	got := setup{}.run(t, Default(), texts)
+	got := setup{}.run(t, byToken(), texts)
 	want := []refinedweb.Sample{{Document: "document:1", Text: footer, Weight: 40}, {Document: "document:41", Text: quote[:600], Weight: 5}}
 	if passages := got.notes.Samples["passage"]; !slices.Equal(passages, want) {
 		t.Errorf("passages are %+v, want %+v", passages, want)
@@ -270,7 +270,7 @@ func numbered(n int, text func(i int) string) iter.Seq[string] {
 func TestFloodsAreRemovedInLittleMemory(t *testing.T) {
 	for name, n := range map[string]int{"document": 70_000, "passage": 5000, "character": 1_000_000} {
 		texts := slices.Collect(floods[name](n))
-		got := setup{memory: 1 << 20}.run(t, Default(), texts)
+		got := setup{memory: 1 << 20}.run(t, byToken(), texts)
 		for i, result := range got.results {
 			if len(result.Spans) != 1 || strings.Contains(result.Text, floodPassage[:40]) || (result.Reason == "") != (name == "passage") {
 				t.Fatalf("%s %d: got %+v", name, i, result)

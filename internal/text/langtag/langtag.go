@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/language"
 
 	"github.com/refinedweb-go/refinedweb"
+	"github.com/refinedweb-go/refinedweb/internal/display"
 )
 
 // names are the spellings that package language does not bring to lid.176's
@@ -68,6 +69,28 @@ func Find[T any](settings map[string]T, label string) (T, bool) {
 	return s, ok
 }
 
+// noSettings starts the name of the counter that [Of] keeps for a language.
+const noSettings = "no_settings_for_language_"
+
+// Advise returns the stage, set to warn of the languages that [Of] has counted.
+func Advise(stage refinedweb.Stage) refinedweb.Stage {
+	return refinedweb.With(stage, func(info *refinedweb.Info) { info.Advice = advice })
+}
+
+func advice(report *refinedweb.StageReport) []string {
+	if report.Notes == nil {
+		return nil
+	}
+	var lines []string
+	for _, counter := range slices.Sorted(maps.Keys(report.Notes.Counts)) {
+		if label, ok := strings.CutPrefix(counter, noSettings); ok {
+			documents := display.Plural(report.Notes.Counts[counter], "document")
+			lines = append(lines, fmt.Sprintf("no settings for the language %q: %s got only the rules that hold for any", label, documents))
+		}
+	}
+	return lines
+}
+
 // Of returns the label under which Find has the settings for doc: that in its
 // language field, or else the fallback. If there are none, it counts that in notes.
 func Of[T any](settings map[string]T, fallback string, doc *refinedweb.Document, notes *refinedweb.Notes) string {
@@ -81,7 +104,7 @@ func Of[T any](settings map[string]T, fallback string, doc *refinedweb.Document,
 		}
 	}
 	if _, ok := settings[code]; !ok {
-		notes.Count("no_settings_for_language_"+code, 1)
+		notes.Count(noSettings+code, 1)
 	}
 	return code
 }
