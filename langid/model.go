@@ -109,7 +109,7 @@ func (l Limits) read(r io.Reader, size int64) (*Model, error) {
 	return m, nil
 }
 
-// Labels returns the model's labels, commonest in training first.
+// Labels returns the model's labels, in the order of its file.
 func (m *Model) Labels() []string { return slices.Clone(m.labels) }
 
 // SHA256 returns the checksum of the model's file, in hexadecimal.
@@ -131,7 +131,7 @@ func (m *Model) Predict(text string, k int) []Prediction {
 	m.output.rank(s)
 	predictions := make([]Prediction, len(s.best.heap))
 	for i, c := range s.best.sorted() {
-		predictions[i] = Prediction{m.labels[c.label], float64(exp(c.logScore))}
+		predictions[i] = Prediction{m.labels[c.label], float64(fasttext.Exp(c.logScore))}
 	}
 	return predictions
 }

@@ -48,10 +48,16 @@ func parse(l Limits, data []byte) (*Model, error) {
 	return l.read(bytes.NewReader(data), int64(len(data)))
 }
 
+func encoded(f *fasttext.File) []byte {
+	var data bytes.Buffer
+	_ = f.Write(&data) // a buffer takes all
+	return data.Bytes()
+}
+
 func TestLoadRefusesBadFiles(t *testing.T) {
 	edited := func(f *fasttext.File, edit func(*fasttext.File)) []byte {
 		edit(f)
-		return f.Bytes()
+		return encoded(f)
 	}
 	dense := func(edit func(*fasttext.File)) []byte { return edited(tinyModel(fasttext.Softmax), edit) }
 	patched := func(data []byte, at int, values ...uint32) []byte {
@@ -60,7 +66,7 @@ func TestLoadRefusesBadFiles(t *testing.T) {
 		}
 		return data
 	}
-	good := func() []byte { return tinyModel(fasttext.Softmax).Bytes() }
+	good := func() []byte { return encoded(tinyModel(fasttext.Softmax)) }
 	const dictionary = 64
 	inputShape := bytes.Index(good(), []byte("other\x00")) + 16
 	// The header and the matrix agree on 2**26 rows of 4,096 floats.
@@ -110,7 +116,7 @@ func TestLoadRefusesBadFiles(t *testing.T) {
 }
 
 func TestLoadRefusesEveryCut(t *testing.T) {
-	for _, data := range [][]byte{tinyModel(fasttext.Softmax).Bytes(), prunedModel().Bytes()} {
+	for _, data := range [][]byte{encoded(tinyModel(fasttext.Softmax)), encoded(prunedModel())} {
 		for n := 0; n < len(data); n += 1 + n/200 {
 			if _, err := parse(Limits{}, data[:n]); err == nil || !strings.Contains(err.Error(), "cut short") {
 				t.Fatalf("%d of %d bytes: error %v", n, len(data), err)
@@ -128,9 +134,9 @@ func TestMemoryLimitCountsTheDecodedModel(t *testing.T) {
 
 func TestVersion11HasNoSubwords(t *testing.T) {
 	f := tinyModel(fasttext.Softmax)
-	old := f.Bytes()
+	old := encoded(f)
 	old[4], f.Args.MaxN = 11, 0
-	got, want := load(t, writeFile(t, string(old))), load(t, writeFile(t, string(f.Bytes())))
+	got, want := load(t, writeFile(t, string(old))), load(t, writeFile(t, string(encoded(f))))
 	if a, b := got.Predict("fine day", -1), want.Predict("fine day", -1); !slices.Equal(a, b) {
 		t.Errorf("got %v, want %v", a, b)
 	}
@@ -162,21 +168,21 @@ func TestExpAndLogRoundLikeTheLibrary(t *testing.T) {
 	}
 	for range 100_000 {
 		x := random.Float32()*200 - 112
-		if got := exp(x); !near(got, math.Exp(float64(x))) {
-			t.Fatalf("exp(%v) = %v", x, got)
+		if got := fasttext.Exp(x); !near(got, math.Exp(float64(x))) {
+			t.Fatalf("fasttext.Exp(%v) = %v", x, got)
 		}
-		p := exp(-20 * random.Float32())
-		if got := logSmoothed(p); !near(got, math.Log(float64(p)+1e-5)) {
-			t.Fatalf("logSmoothed(%v) = %v", p, got)
+		p := fasttext.Exp(-20 * random.Float32())
+		if got := fasttext.LogSmoothed(p); !near(got, math.Log(float64(p)+1e-5)) {
+			t.Fatalf("fasttext.LogSmoothed(%v) = %v", p, got)
 		}
 	}
 }
 
 func FuzzLoad(f *testing.F) {
 	for loss := fasttext.HierarchicalSoftmax; loss <= fasttext.OneVersusAll; loss++ {
-		f.Add(tinyModel(loss).Bytes(), "fine, buy é語 __label__good </s>")
+		f.Add(encoded(tinyModel(loss)), "fine, buy é語 __label__good </s>")
 	}
-	f.Add(prunedModel().Bytes(), "buy a fine\x00\x80word")
+	f.Add(encoded(prunedModel()), "buy a fine\x00\x80word")
 	f.Fuzz(func(t *testing.T, data []byte, text string) {
 		m, err := parse(Limits{MaxModelBytes: 1 << 20}, data)
 		if err != nil {

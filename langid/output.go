@@ -2,7 +2,6 @@ package langid
 
 import (
 	"math"
-	"slices"
 
 	"github.com/refinedweb-go/refinedweb/internal/fasttext"
 )
@@ -75,7 +74,7 @@ func (o *output) rank(s *scratch) {
 		s.scores[label] = o.dot(label, s.hidden)
 	}
 	if o.loss == fasttext.Softmax {
-		softmax(s.scores)
+		fasttext.ToProbabilities(s.scores)
 	} else {
 		for label, x := range s.scores {
 			s.scores[label] = steppedSigmoid(x)
@@ -86,10 +85,10 @@ func (o *output) rank(s *scratch) {
 		if p < hopeless {
 			continue
 		}
-		if logScore := logSmoothed(p); s.best.admits(logScore) {
+		if logScore := fasttext.LogSmoothed(p); s.best.admits(logScore) {
 			s.best.add(candidate{logScore, label})
 			if len(s.best.heap) == s.best.k {
-				hopeless = 0.999*s.scores[s.best.heap[0].label] - smoothing/1000
+				hopeless = 0.999*s.scores[s.best.heap[0].label] - fasttext.Smoothing/1000
 			}
 		}
 	}
@@ -106,9 +105,9 @@ func (o *output) descend(s *scratch, node int, logScore float32) {
 		s.best.add(candidate{logScore, node})
 		return
 	}
-	right := 1 / (1 + exp(-o.dot(inner, s.hidden)))
-	o.descend(s, o.tree[inner][0], logScore+logSmoothed(1-right))
-	o.descend(s, o.tree[inner][1], logScore+logSmoothed(right))
+	right := 1 / (1 + fasttext.Exp(-o.dot(inner, s.hidden)))
+	o.descend(s, o.tree[inner][0], logScore+fasttext.LogSmoothed(1-right))
+	o.descend(s, o.tree[inner][1], logScore+fasttext.LogSmoothed(right))
 }
 
 func (o *output) dot(row int, hidden []float32) float32 {
@@ -117,17 +116,6 @@ func (o *output) dot(row int, hidden []float32) float32 {
 		sum += float32(w * hidden[i]) // the conversion forbids a fused multiply-add
 	}
 	return float32(sum * o.norms[row])
-}
-
-func softmax(scores []float32) {
-	top, sum := slices.Max(scores), float32(0)
-	for i, x := range scores {
-		scores[i] = exp(x - top)
-		sum += scores[i]
-	}
-	for i := range scores {
-		scores[i] /= sum
-	}
 }
 
 func steppedSigmoid(x float32) float32 {
@@ -139,5 +127,5 @@ func steppedSigmoid(x float32) float32 {
 		return 1
 	}
 	x = float32(int((x+sigmoidRange)*perUnit))/perUnit - sigmoidRange
-	return float32(1 / (1 + float64(exp(-x))))
+	return float32(1 / (1 + float64(fasttext.Exp(-x))))
 }

@@ -108,7 +108,7 @@ func TestUnknownLanguageIsRefusedWithTheNearest(t *testing.T) {
 }
 
 func TestBadSettingsAreNamed(t *testing.T) {
-	en, model := []string{"en"}, writeFile(t, string(tinyModel(fasttext.Softmax).Bytes()))
+	en, model := []string{"en"}, writeFile(t, string(encoded(tinyModel(fasttext.Softmax))))
 	for want, stage := range map[string]refinedweb.Stage{
 		"languages":        Config{}.Stage(),
 		"threshold is 65":  Config{Languages: en, Threshold: 65}.Stage(),
@@ -130,7 +130,7 @@ func TestBadSettingsAreNamed(t *testing.T) {
 }
 
 func TestClassifier(t *testing.T) {
-	model := writeFile(t, string(tinyModel(fasttext.Softmax).Bytes()))
+	model := writeFile(t, string(encoded(tinyModel(fasttext.Softmax))))
 	texts := []string{"fine", "buy", "neither"}
 	for _, c := range []struct {
 		Classifier
@@ -159,7 +159,7 @@ func TestClassifier(t *testing.T) {
 
 func TestFingerprintFollowsTheModelNotItsPath(t *testing.T) {
 	fingerprints := func(loss fasttext.Loss) [2]string {
-		model, labels := writeFile(t, string(tinyModel(loss).Bytes())), []string{"good"}
+		model, labels := writeFile(t, string(encoded(tinyModel(loss)))), []string{"good"}
 		return [2]string{
 			refinedweb.Describe(Config{Languages: labels, Model: model}.Stage()).Fingerprint,
 			refinedweb.Describe(Classifier{Name: "a", Keep: labels, Model: model}.Stage()).Fingerprint,

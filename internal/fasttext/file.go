@@ -74,6 +74,15 @@ type File struct {
 	Input, Output Matrix
 }
 
+// InputRows returns how many rows the input matrix has: one for each word, then
+// one for each n-gram bucket that is kept.
+func (f *File) InputRows() int {
+	if f.Pruned {
+		return len(f.Words) + len(f.Kept)
+	}
+	return len(f.Words) + int(f.Args.Buckets)
+}
+
 // Matrix is either Dense, or Quantised with optional Norms.
 type Matrix struct {
 	Rows      int

@@ -31,6 +31,22 @@ func addBlockPortable(sum *[block]float32, matrix []float32, stride int, rows []
 	}
 }
 
+// AddToRows adds vector, times scales[i], to row rows[i] of a matrix whose stride is len(vector).
+func AddToRows(matrix []float32, rows []uint32, scales, vector []float32) {
+	if len(rows) > 0 {
+		addToRows(matrix, rows, scales[:len(rows)], vector)
+	}
+}
+
+func addToRowsPortable(matrix []float32, rows []uint32, scales, vector []float32) {
+	for i, row := range rows {
+		weights := matrix[int(row)*len(vector):][:len(vector)]
+		for j, x := range vector {
+			weights[j] += float32(scales[i] * x) // the conversion forbids a fused multiply-add
+		}
+	}
+}
+
 // remaindersPortable replaces each hash by base + hash%divisor, without dividing.
 // With a reciprocal of (2**32-1)/divisor, the quotient is at most one short.
 func remaindersPortable(hashes []uint32, base, divisor, reciprocal uint32) {

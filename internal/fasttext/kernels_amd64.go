@@ -10,6 +10,14 @@ func addBlock(sum *[block]float32, matrix []float32, stride int, rows []uint32) 
 	}
 }
 
+func addToRows(matrix []float32, rows []uint32, scales, vector []float32) {
+	if cpu.X86.HasAVX2 {
+		addToRowsAVX2(matrix, rows, scales, vector)
+	} else {
+		addToRowsPortable(matrix, rows, scales, vector)
+	}
+}
+
 func remainders(hashes []uint32, base, divisor, reciprocal uint32) {
 	if n := len(hashes) &^ 7; cpu.X86.HasAVX2 && n > 0 {
 		remaindersAVX2(hashes[:n], base, divisor, reciprocal)
@@ -33,3 +41,6 @@ func remaindersAVX2(hashes []uint32, base, divisor, reciprocal uint32)
 
 //go:noescape
 func ranksBMI2(features []uint32, present []uint64, before []uint32) int
+
+//go:noescape
+func addToRowsAVX2(matrix []float32, rows []uint32, scales, vector []float32)

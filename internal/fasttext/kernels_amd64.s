@@ -98,3 +98,39 @@ rank:
 
 done:
 	RET
+
+// func addToRowsAVX2(matrix []float32, rows []uint32, scales, vector []float32)
+TEXT ·addToRowsAVX2(SB), NOSPLIT, $0-96
+	MOVQ matrix_base+0(FP), BX
+	MOVQ rows_base+24(FP), SI
+	MOVQ rows_len+32(FP), CX
+	MOVQ scales_base+48(FP), R8
+	MOVQ vector_base+72(FP), R9
+	MOVQ vector_len+80(FP), DX
+	SHLQ $2, DX                 // bytes in a row
+
+row:
+	MOVL         (SI), AX
+	IMULQ        DX, AX
+	ADDQ         BX, AX
+	VBROADCASTSS (R8), Y2
+	XORL         DI, DI
+
+block:
+	VMULPS  (R9)(DI*1), Y2, Y0
+	VMULPS  32(R9)(DI*1), Y2, Y1
+	VADDPS  (AX)(DI*1), Y0, Y0
+	VADDPS  32(AX)(DI*1), Y1, Y1
+	VMOVUPS Y0, (AX)(DI*1)
+	VMOVUPS Y1, 32(AX)(DI*1)
+	ADDQ    $64, DI
+	CMPQ    DI, DX
+	JB      block
+
+	ADDQ $4, SI
+	ADDQ $4, R8
+	DECQ CX
+	JNZ  row
+
+	VZEROUPPER
+	RET

@@ -13,3 +13,7 @@ func remainders(hashes []uint32, base, divisor, reciprocal uint32) {
 func ranks(features []uint32, present []uint64, before []uint32) int {
 	return ranksPortable(features, present, before)
 }
+
+func addToRows(matrix []float32, rows []uint32, scales, vector []float32) {
+	addToRowsPortable(matrix, rows, scales, vector)
+}

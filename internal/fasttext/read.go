@@ -43,7 +43,8 @@ func Read(r io.Reader, size int64, limits Limits) (*File, error) {
 		{"input matrix", d.input},
 		{"output matrix", d.output},
 	} {
-		if part.read(f); d.err != nil {
+		part.read(f)
+		if d.err != nil {
 			return nil, fmt.Errorf("%s: %w", part.name, d.err)
 		}
 	}
@@ -105,7 +106,8 @@ func (d *decoder) advance(n int, err error) {
 // next reads a value of fixed size.
 func next[T any](d *decoder) (v T) {
 	b := make([]byte, binary.Size(v))
-	if d.fill(b); d.err == nil {
+	d.fill(b)
+	if d.err == nil {
 		_, d.err = binary.Decode(b, binary.LittleEndian, &v)
 	}
 	return v
@@ -167,7 +169,8 @@ func (d *decoder) entries(n int32, kind byte) []Entry {
 	for i := 0; i < len(entries) && d.err == nil; i++ {
 		text, err := d.r.ReadString(0)
 		d.advance(len(text), err)
-		if d.fill(tail[:]); !d.claim(int64(len(text)), 0, 1) {
+		d.fill(tail[:])
+		if !d.claim(int64(len(text)), 0, 1) {
 			break
 		}
 		e := Entry{text[:len(text)-1], int64(binary.LittleEndian.Uint64(tail[:]))}
@@ -198,15 +201,11 @@ func (d *decoder) kept(n int, buckets int32) []Kept {
 }
 
 func (d *decoder) input(f *File) {
-	ngrams := int(f.Args.Buckets)
-	if f.Pruned {
-		ngrams = len(f.Kept)
-	}
 	quantised := next[bool](d)
 	if f.Pruned && !quantised {
 		d.failf("the model is pruned but not quantised")
 	}
-	f.Input = d.matrix(quantised, len(f.Words)+ngrams, int(f.Args.Dim))
+	f.Input = d.matrix(quantised, f.InputRows(), int(f.Args.Dim))
 }
 
 func (d *decoder) output(f *File) {

@@ -1,6 +1,7 @@
 package fasttext
 
 import (
+	"iter"
 	"math"
 	"strings"
 	"unicode/utf8"
@@ -19,6 +20,9 @@ func IsSpace(r rune) bool {
 	const spaces = 1<<' ' | 1<<'\t' | 1<<'\n' | 1<<'\v' | 1<<'\f' | 1<<'\r' | 1<<0
 	return uint32(r) <= ' ' && uint64(spaces)>>(r&63)&1 != 0
 }
+
+// Words yields the words of text, as fastText splits them.
+func Words(text string) iter.Seq[string] { return strings.FieldsFuncSeq(text, IsSpace) }
 
 // Scanner finds the rows of one text at a time.
 type Scanner struct {

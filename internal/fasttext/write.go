@@ -1,10 +1,14 @@
 package fasttext
 
-import "encoding/binary"
+import (
+	"bufio"
+	"encoding/binary"
+	"io"
+)
 
-// Bytes returns the model as fastText stores it.
-func (f *File) Bytes() []byte {
-	var e encoder
+// Write writes the model as fastText stores it.
+func (f *File) Write(w io.Writer) error {
+	e := encoder{bufio.NewWriterSize(w, 1<<20)}
 	c := counts{int32(len(f.Words) + len(f.Labels)), int32(len(f.Words)), int32(len(f.Labels)), f.Tokens, -1}
 	if f.Pruned {
 		c.Kept = int64(len(f.Kept))
@@ -18,18 +22,20 @@ func (f *File) Bytes() []byte {
 	e.put(f.Kept)
 	e.matrix(&f.Input, int(f.Args.Dim))
 	e.matrix(&f.Output, int(f.Args.Dim))
-	return e
+	return e.w.Flush()
 }
 
-type encoder []byte
+// An encoder leaves its first error to Flush.
+type encoder struct{ w *bufio.Writer }
 
-func (e *encoder) put(values ...any) {
+func (e encoder) put(values ...any) {
 	for _, v := range values {
-		*e, _ = binary.Append(*e, binary.LittleEndian, v) // fails only for types without a fixed size
+		data, _ := binary.Append(e.w.AvailableBuffer(), binary.LittleEndian, v) // fails only for types without a fixed size
+		_, _ = e.w.Write(data)
 	}
 }
 
-func (e *encoder) matrix(m *Matrix, dim int) {
+func (e encoder) matrix(m *Matrix, dim int) {
 	size := []int64{int64(m.Rows), int64(dim)}
 	q := m.Quantised
 	if q == nil {

@@ -10,39 +10,39 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"flag"
 	"log"
 	"math/rand/v2"
 
-	"github.com/refinedweb-go/refinedweb/internal/store/atomicfile"
 	"github.com/refinedweb-go/refinedweb/langid"
+	"github.com/refinedweb-go/refinedweb/langid/train"
 )
 
-// settings are the size of the model and the length of its training.
-type settings struct {
-	dim, buckets  int
-	words, ngrams int
-	samples       int
-	rate          float64
-}
-
 func main() {
-	s := settings{dim: 16, buckets: 1_000_000}
+	config := modelConfig()
 	text := flag.String("text", "", "`folder` of training text")
 	reference := flag.String("reference", "", "`path` of lid.176.ftz")
 	out := flag.String("o", "", "`path` of the model to write")
-	flag.IntVar(&s.words, "words", 16_000, "whole words to keep")
-	flag.IntVar(&s.ngrams, "ngrams", 125_000, "character n-grams to keep")
-	flag.IntVar(&s.samples, "samples", 3_000_000, "texts to train on")
-	flag.Float64Var(&s.rate, "rate", 1, "learning rate of the input rows")
+	samples := flag.Int64("samples", 3_000_000, "texts to train on")
+	flag.IntVar(&config.MaxWords, "words", config.MaxWords, "whole words to keep")
+	flag.IntVar(&config.MaxNgrams, "ngrams", config.MaxNgrams, "character n-grams to keep")
+	flag.Float64Var(&config.Rate, "rate", config.Rate, "learning rate")
 	flag.Parse()
-	if err := run(*text, *reference, *out, s); err != nil {
+	if err := run(*text, *reference, *out, *samples, config); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(text, referencePath, out string, s settings) error {
+func modelConfig() train.Config {
+	return train.Config{
+		Dim: 16, Epochs: 1, WordNgrams: 1, MinN: 1, MaxN: 4, Buckets: 1_000_000,
+		MinCount: 2, MaxWords: 16_000, Quantise: true, MaxNgrams: 125_000, Rate: 1,
+	}
+}
+
+func run(text, referencePath, out string, samples int64, config train.Config) error {
 	if text == "" || referencePath == "" || out == "" {
 		return errors.New("-text, -reference and -o are required")
 	}
@@ -54,17 +54,24 @@ func run(text, referencePath, out string, s settings) error {
 	if err != nil {
 		return err
 	}
-	return atomicfile.Write(out, train(languages, reference, s))
+	return config.Fit(context.Background(), out, examples(languages, reference, samples))
 }
 
-// train returns the model's file. The same text and settings give the same file.
-func train(languages []*language, reference *langid.Model, s settings) []byte {
-	random := rand.New(rand.NewPCG(1, 2))
-	samples := newSampler(languages, reference, random)
-	file := chooseFeatures(samples, s)
-	log.Printf("%d labels, %d words, %d n-grams", len(file.Labels), len(file.Words), len(file.Kept))
-	net := newNetwork(file, random)
-	net.fit(samples, s)
-	file.Input, file.Output = quantise(net.input, s.dim, random), net.outputMatrix()
-	return file.Bytes()
+// examples returns so many samples of the languages, the same ones each time.
+func examples(languages []*language, reference *langid.Model, count int64) train.Examples {
+	var labels []string
+	for _, l := range languages {
+		if l.label != unlisted {
+			labels = append(labels, l.label)
+		}
+	}
+	all := func(yield func(train.Example, error) bool) {
+		samples := newSampler(languages, reference, rand.New(rand.NewPCG(1, 2)))
+		for range count {
+			if !yield(samples.next().example(), nil) {
+				return
+			}
+		}
+	}
+	return train.Examples{Labels: labels, Count: count, All: all}
 }

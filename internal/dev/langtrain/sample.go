@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/refinedweb-go/refinedweb/langid"
+	"github.com/refinedweb-go/refinedweb/langid/train"
 )
 
 // Shares of the samples. The rest are in one language other than English.
@@ -30,6 +31,14 @@ type sample struct {
 	text    string
 	english float32
 	label   int
+}
+
+func (s sample) example() train.Example {
+	target := []train.Share{{Label: 0, Probability: s.english}}
+	if s.label != noLabel {
+		target = append(target, train.Share{Label: s.label, Probability: 1 - s.english})
+	}
+	return train.Example{Text: s.text, Target: target}
 }
 
 // sampler makes web-like text from the languages' lines.

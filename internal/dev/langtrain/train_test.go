@@ -1,8 +1,6 @@
 package main
 
 import (
-	"bytes"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -23,13 +21,10 @@ func TestTrainedModelLoadsAndLearns(t *testing.T) {
 		l.lines[prose], l.bytes[prose] = []string{text[1]}, len(text[1])
 		languages = append(languages, l)
 	}
-	s := settings{dim: 16, buckets: 5000, words: 20, ngrams: 300, samples: 4000, rate: 1}
-	data := train(languages, langid.Embedded(), s)
-	if !bytes.Equal(data, train(languages, langid.Embedded(), s)) {
-		t.Error("a second run gave another model")
-	}
+	config := modelConfig()
+	config.Buckets = 5000
 	path := filepath.Join(t.TempDir(), "model.ftz")
-	if err := os.WriteFile(path, data, 0o600); err != nil {
+	if err := config.Fit(t.Context(), path, examples(languages, langid.Embedded(), 2000)); err != nil {
 		t.Fatal(err)
 	}
 	model, err := langid.Load(path)

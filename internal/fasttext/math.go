@@ -1,15 +1,18 @@
-package langid
+package fasttext
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // The last bit of math.Exp and math.Log depends on the processor. These two use
 // only rounded sums and products, so that scores are the same everywhere.
 
-// smoothing is what fastText adds to a probability before its logarithm.
-const smoothing = 1e-5
+// Smoothing is what fastText adds to a probability before its logarithm.
+const Smoothing = 1e-5
 
-// exp returns e**x.
-func exp(x float32) float32 {
+// Exp returns e**x.
+func Exp(x float32) float32 {
 	switch {
 	case x < -104:
 		return 0
@@ -28,9 +31,9 @@ func exp(x float32) float32 {
 	return float32(series * math.Float64frombits(uint64(int(k)+1023)<<52))
 }
 
-// logSmoothed returns log(p + smoothing).
-func logSmoothed(p float32) float32 {
-	f, k := math.Frexp(float64(p) + smoothing)
+// LogSmoothed returns log(p + Smoothing).
+func LogSmoothed(p float32) float32 {
+	f, k := math.Frexp(float64(p) + Smoothing)
 	if f < math.Sqrt2/2 {
 		f, k = f+f, k-1
 	}
@@ -44,3 +47,16 @@ func logSmoothed(p float32) float32 {
 
 // mulAdd rounds twice: the conversion keeps the compiler from fusing.
 func mulAdd(a, b, c float64) float64 { return float64(a*b) + c }
+
+// ToProbabilities replaces scores by their softmax.
+func ToProbabilities(scores []float32) {
+	top := slices.Max(scores)
+	var sum float32
+	for i, x := range scores {
+		scores[i] = Exp(x - top)
+		sum += scores[i]
+	}
+	for i := range scores {
+		scores[i] /= sum
+	}
+}

@@ -1,24 +1,28 @@
-package main
+package train
 
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/refinedweb-go/refinedweb/internal/fasttext"
 )
 
-// quantise stores each row as a byte for its length, and a byte for each pair of
-// columns of its direction. It overwrites values.
-func quantise(values []float32, dim int, random *rand.Rand) fasttext.Matrix {
-	norms := make([]float32, len(values)/dim)
-	for row := range norms {
-		v := values[row*dim:][:dim]
-		norms[row] = float32(math.Sqrt(float64(distance(v, make([]float32, dim)))))
-		for i := range v {
-			v[i] /= max(norms[row], 1e-9)
+// quantise is product quantisation. It stores each row as a byte for its length,
+// and a byte for each pair of columns of its direction.
+func quantise(m fasttext.Matrix, dim int, random *rand.Rand) fasttext.Matrix {
+	norms := make([]float32, 0, m.Rows)
+	directions := make([]float32, 0, m.Rows*dim)
+	origin := make([]float32, dim)
+	for row := range slices.Chunk(m.Dense, fasttext.Stride(dim)) {
+		norm := float32(math.Sqrt(float64(distance(origin, row))))
+		norms = append(norms, norm)
+		for _, x := range row[:dim] {
+			directions = append(directions, x/max(norm, 1e-9))
 		}
 	}
-	return fasttext.Matrix{Rows: len(norms), Quantised: encode(values, dim, 2, random), Norms: encode(norms, 1, 1, random)}
+	width := 2 - dim%2
+	return fasttext.Matrix{Rows: m.Rows, Quantised: encode(directions, dim, width, random), Norms: encode(norms, 1, 1, random)}
 }
 
 // encode cuts rows into parts of the given width, which must divide dim.
@@ -51,7 +55,7 @@ func cluster(points [][]float32, random *rand.Rand) []float32 {
 	for len(centroids) < fasttext.Centroids*width {
 		var farthest []float32
 		most := float32(-1)
-		for range 1000 {
+		for range 100 {
 			p := draw()
 			if d := distance(p, centroids[nearest(centroids, p)*width:]); d > most {
 				farthest, most = p, d
