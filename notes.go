@@ -36,9 +36,10 @@ type Notes struct {
 	// run, so it is left out of JSON.
 	Time time.Duration `json:"-"`
 
-	mu     sync.Mutex
-	record func(Document)      // takes evidence
-	mask   func(string) string // hides personal data, or is nil
+	mu       sync.Mutex
+	record   func(Document)      // takes evidence
+	mask     func(string) string // hides personal data, or is nil
+	measured *[]Measure          // if set, collects the measures too
 }
 
 // A Histogram counts the values of one rule's measure.
@@ -82,6 +83,9 @@ func (n *Notes) Spend(d time.Duration) {
 func (n *Notes) Measure(measures ...Measure) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
+	if n.measured != nil {
+		*n.measured = append(*n.measured, measures...)
+	}
 	for _, m := range measures {
 		if math.IsNaN(m.Value) || math.IsInf(m.Limit, 0) || math.IsNaN(m.Limit) {
 			continue

@@ -1,5 +1,5 @@
 // Package mdr is MacroData Refinement, the recipe of the RefinedWeb paper, and
-// its kin: settings that load from TOML and yield stages.
+// related recipes: settings that load from TOML and yield stages.
 //
 //	p := refinedweb.New(mdr.Default().Stage())
 package mdr
@@ -18,7 +18,6 @@ import (
 
 	"github.com/refinedweb-go/refinedweb/corpus"
 	"github.com/refinedweb-go/refinedweb/extract"
-	_ "github.com/refinedweb-go/refinedweb/extract/trafilatura" // so that a recipe can name every engine
 	"github.com/refinedweb-go/refinedweb/filters"
 	"github.com/refinedweb-go/refinedweb/langid"
 	"github.com/refinedweb-go/refinedweb/linefix"
@@ -30,10 +29,12 @@ import (
 // Config holds every setting of a recipe.
 type Config struct {
 	// Stages says which stages run. Their order is always that of [StageNames].
-	Stages []string `toml:"stages" comment:"Which stages run. They always run in this order:\nurl, extract, language, repetition, quality, lines, copies, minhash, c4, fineweb, pii, exact, tokens."`
+	Stages []string `toml:"stages"`
 
 	// Read is no stage's: give it to a job, or use its Source method.
 	Read corpus.Config `toml:"read"`
+
+	// Each field from here on is a stage, and they run in this order (see table.go).
 
 	URL        urlfilter.Config   `toml:"url"`
 	Extract    extract.Config     `toml:"extract"`
@@ -41,54 +42,28 @@ type Config struct {
 	Repetition filters.Repetition `toml:"repetition"`
 	Quality    filters.Quality    `toml:"quality"`
 	Lines      linefix.Config     `toml:"lines"`
-	Copies     minhash.Copies     `toml:"copies"`
-	MinHash    minhash.Config     `toml:"minhash"`
-	C4         filters.C4         `toml:"c4"`
-	FineWeb    filters.FineWeb    `toml:"fineweb"`
-	Exact      suffixarray.Config `toml:"exact"`
-	PII        linefix.PII        `toml:"pii"`
-
-	// Classifiers are fastText models of your own. Each runs, after the place of "lines".
+	// Classifiers are fastText models of your own. Each runs, whatever Stages says.
 	Classifiers []langid.Classifier `toml:"classifier,omitempty"`
+	Copies      minhash.Copies      `toml:"copies"`
+	MinHash     minhash.Config      `toml:"minhash"`
+	C4          filters.C4          `toml:"c4"`
+	FineWeb     filters.FineWeb     `toml:"fineweb"`
+	PII         linefix.PII         `toml:"pii"`
+	// No edit may follow Exact, whose spans are offsets into the text.
+	Exact  suffixarray.Config `toml:"exact"`
+	Tokens tokenCount         `toml:"-" stage:"tokens"`
 }
 
 // Default returns the paper's whole recipe.
 func Default() Config {
-	return Config{
+	c := Config{
 		Stages: []string{"url", "extract", "language", "repetition", "quality", "lines", "minhash", "exact"},
-		Read:   corpus.Default(), URL: urlfilter.Default(), Extract: extract.Default(), Language: langid.Default(),
-		Repetition: filters.DefaultRepetition(), Quality: filters.DefaultQuality(), Lines: linefix.Default(),
-		Copies: minhash.DefaultCopies(), MinHash: minhash.Default(), C4: filters.DefaultC4(),
-		FineWeb: filters.DefaultFineWeb(), Exact: suffixarray.Default(), PII: linefix.DefaultPII(),
+		Read:   corpus.Default(),
 	}
-}
-
-// PresetNames returns the names that [Preset] knows.
-func PresetNames() []string { return []string{"refinedweb", "raw", "filtered", "fineweb", "c4"} }
-
-// Preset returns a recipe by name: one of the paper's three tiers (raw,
-// filtered, refinedweb), or FineWeb's or C4's.
-func Preset(name string) (Config, error) {
-	c := Default()
-	switch name {
-	case "refinedweb":
-	case "raw":
-		c.Stages = c.Stages[:slices.Index(c.Stages, "repetition")]
-	case "filtered":
-		c.Stages = c.Stages[:slices.Index(c.Stages, "minhash")]
-	case "fineweb":
-		c.Stages = []string{"url", "extract", "language", "repetition", "quality", "minhash", "c4", "fineweb", "pii", "tokens"}
-		c.URL.Curated = nil
-		c.Extract.FavorPrecision, c.Quality.CountPunctuation = true, true
-		c.MinHash.Bands, c.MinHash.Rows, c.MinHash.Unit = 14, 8, minhash.Words
-		c.C4 = filters.FineWebC4()
-	case "c4":
-		c.Stages = []string{"extract", "language", "copies", "c4", "exact"}
-		c.Exact.KeepFirst = true
-	default:
-		return Config{}, fmt.Errorf("there is no preset %q: choose from %s", name, strings.Join(PresetNames(), ", "))
+	for _, p := range c.parts() {
+		p.reset()
 	}
-	return c, nil
+	return c
 }
 
 // Only narrows the config to the named stages and classifiers.
@@ -97,6 +72,13 @@ func (c *Config) Only(names ...string) {
 	c.Classifiers = slices.DeleteFunc(slices.Clone(c.Classifiers), func(k langid.Classifier) bool { return !slices.Contains(names, k.Name) })
 	for _, k := range c.Classifiers {
 		c.Stages = slices.DeleteFunc(c.Stages, func(name string) bool { return name == k.Name })
+	}
+}
+
+// Add makes the named stage run too.
+func (c *Config) Add(name string) {
+	if !slices.Contains(c.Stages, name) {
+		c.Stages = append(slices.Clip(c.Stages), name)
 	}
 }
 
@@ -115,7 +97,7 @@ func (c Config) Validate() error {
 	}
 	check("read", c.Read.Validate())
 	for _, part := range c.parts() {
-		check(part.name, part.settings.Validate())
+		check(part.name, part.Validate())
 	}
 	return errors.Join(errs...)
 }
@@ -123,7 +105,7 @@ func (c Config) Validate() error {
 // TOML returns all settings, with comments, as [Config.ReadTOML] reads them.
 func (c Config) TOML() (string, error) {
 	text, err := toml.Marshal(c)
-	return string(text), err
+	return "# Which stages run, out of these and in this order:\n# " + strings.Join(StageNames(), ", ") + ".\n" + string(text), err
 }
 
 // ReadTOML overrides the settings that the text names. It refuses unknown keys.

@@ -16,6 +16,8 @@ import (
 	"github.com/refinedweb-go/refinedweb/mdr"
 )
 
+func init() { addVerb(80, explainCommand) }
+
 func explainCommand() *cobra.Command {
 	var s settings
 	var pick picker
@@ -28,7 +30,7 @@ FILE is an HTML page, a text, - for either on standard input, or a shard or WARC
   refinedweb explain shard.jsonl.gz --line 17
   refinedweb explain crawl.warc.gz --url https://example.com/story`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			config, err := s.config(nil)
+			config, err := s.config(verb{})
 			if err != nil {
 				return err
 			}

@@ -8,14 +8,26 @@ package main
 import (
 	"context"
 	"errors"
+	"maps"
 	"os"
 	"runtime/debug"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/refinedweb-go/refinedweb/internal/cli"
 	"github.com/refinedweb-go/refinedweb/internal/notice"
 )
+
+// verbs holds the commands by their place in the help. Each verb's file adds its own.
+var verbs = map[int]func() *cobra.Command{}
+
+func addVerb(place int, command func() *cobra.Command) {
+	for verbs[place] != nil {
+		place++
+	}
+	verbs[place] = command
+}
 
 func main() {
 	root := &cobra.Command{
@@ -34,10 +46,9 @@ The same command again resumes. Exit status: 0 done, 1 failed, 2 bad usage.`,
 		SilenceUsage:  true,
 	}
 	cobra.EnableCommandSorting = false
-	for _, v := range verbs {
-		root.AddCommand(v.command())
+	for _, place := range slices.Sorted(maps.Keys(verbs)) {
+		root.AddCommand(verbs[place]())
 	}
-	root.AddCommand(explainCommand(), configCommand())
 
 	// Whatever fails before a verb starts is the fault of the command line.
 	started := false

@@ -157,7 +157,7 @@ func TestEmptyParquetShardHasItsNeighboursColumns(t *testing.T) {
 
 func TestExplain(t *testing.T) {
 	expect(t, 0, []string{"explain", sample, "--url", "https://shop.example/walking-boots"},
-		"| These boots", "removed: uppercase", "edited: pattern", "at most 0.05", "Dropped by lines: flagged_words.")
+		"| These boots", "removed: uppercase", "removed: pattern", "at most 0.05", "Dropped by lines: flagged_words.")
 	expect(t, 0, []string{"explain", sample, "--line", "8"}, "  de ", "Dropped by language", "quality: passes")
 	expect(t, 0, []string{"explain", sample, "--json"}, `"rule":"top_2_gram"`)
 	expect(t, 1, []string{"explain", sample, "--url", "https://almanac.example/gone"}, "dropped on reading")

@@ -1,0 +1,26 @@
+package main
+
+import (
+	"context"
+	"slices"
+
+	"github.com/refinedweb-go/refinedweb/corpus/remote"
+	"github.com/refinedweb-go/refinedweb/internal/cli"
+	"github.com/refinedweb-go/refinedweb/mdr"
+)
+
+// load fetches the downloads that the stages in use name, and loads the recipe.
+func load(ctx context.Context, config mdr.Config) (recipe *mdr.Recipe, err error) {
+	for _, download := range []struct {
+		stage, name string
+		path        *string
+	}{{"url", "ut1", &config.URL.Blocklist}, {"language", "lid.176", &config.Language.Model}} {
+		if *download.path == download.name && slices.Contains(config.Stages, download.stage) {
+			if *download.path, err = remote.Default().Download(ctx, download.name); err != nil {
+				return nil, err
+			}
+		}
+	}
+	recipe, err = config.Load()
+	return recipe, cli.Usage(err)
+}

@@ -1,0 +1,30 @@
+package main
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/refinedweb-go/refinedweb/extract"
+	"github.com/refinedweb-go/refinedweb/mdr"
+)
+
+func init() { addFlagGroup(crawlFlags) }
+
+func crawlFlags(s *settings) {
+	override(s, s.flags.String, "extractor", "the `engine`: fast (default) or trafilatura",
+		func(c *mdr.Config) *string { return &c.Extract.Engine }).needs("extract").oneOf(extract.Engines()...)
+
+	languages := s.flags.StringSlice("lang", nil, "the `languages` to keep: en (default), a list, or any")
+	s.on("lang", func(c *mdr.Config) { c.Language.Languages = trimmed(*languages) })
+	override(s, s.flags.String, "lang-model", "a fastText `model`, or lid.176 to download it (default: embedded)",
+		func(c *mdr.Config) *string { return &c.Language.Model }).needs("language")
+
+	blocklist := override(s, s.flags.String, "blocklist", "a UT1 archive or folder, a `list` of domains, or ut1 to download it",
+		func(c *mdr.Config) *string { return &c.URL.Blocklist })
+	blocklist.check = func(c mdr.Config) error {
+		if !slices.Contains(c.Stages, "url") { // too dangerous for a mere note
+			return errors.New("--blocklist would block nothing, as the stage url does not run: add it with --stages")
+		}
+		return nil
+	}
+}

@@ -1,0 +1,38 @@
+package mdr
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/refinedweb-go/refinedweb/filters"
+	"github.com/refinedweb-go/refinedweb/minhash"
+)
+
+// PresetNames returns the names that [Preset] knows.
+func PresetNames() []string { return []string{"refinedweb", "raw", "filtered", "fineweb", "c4"} }
+
+// Preset returns a recipe by name: one of the paper's three tiers (raw,
+// filtered, refinedweb), or FineWeb's or C4's.
+func Preset(name string) (Config, error) {
+	c := Default()
+	switch name {
+	case "refinedweb":
+	case "raw":
+		c.Stages = c.Stages[:slices.Index(c.Stages, "repetition")]
+	case "filtered":
+		c.Stages = c.Stages[:slices.Index(c.Stages, "minhash")]
+	case "fineweb":
+		c.Stages = []string{"url", "extract", "language", "repetition", "quality", "minhash", "c4", "fineweb", "pii", "tokens"}
+		c.URL.Curated = nil
+		c.Extract.FavorPrecision, c.Quality.CountPunctuation = true, true
+		c.MinHash.Bands, c.MinHash.Rows, c.MinHash.Unit = 14, 8, minhash.Words
+		c.C4 = filters.FineWebC4()
+	case "c4":
+		c.Stages = []string{"extract", "language", "copies", "c4", "exact"}
+		c.Exact.KeepFirst = true
+	default:
+		return Config{}, fmt.Errorf("there is no preset %q: choose from %s", name, strings.Join(PresetNames(), ", "))
+	}
+	return c, nil
+}

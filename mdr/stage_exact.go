@@ -1,0 +1,7 @@
+package mdr
+
+import "github.com/refinedweb-go/refinedweb/suffixarray"
+
+func init() {
+	define(definition[suffixarray.Config]{defaults: suffixarray.Default, paperRate: 0.1847})
+}

@@ -1,0 +1,42 @@
+package refinedweb
+
+import (
+	"context"
+	"errors"
+	"fmt"
+)
+
+// An Outcome is what a step made of one document.
+type Outcome struct {
+	Reason   string    // why it drops the document, or "" if it keeps it
+	Cause    error     // what is wrong with a bad record
+	Measures []Measure // all that it gave to [Notes.Measure]
+}
+
+// Try takes one document through a stage that [Step], [Filter] or [Map] made,
+// with no pipeline. The step may edit the document.
+func Try(ctx context.Context, stage Stage, doc *Document) (Outcome, error) {
+	s, ok := stage.(*step)
+	if !ok {
+		return Outcome{}, fmt.Errorf("the stage %s is not a step", stage.Name())
+	}
+	outcome, err := s.try(ctx, doc, &Notes{})
+	if err != nil {
+		return outcome, stageError(stage.Name(), doc.blame(err))
+	}
+	return outcome, nil
+}
+
+// try calls the step with notes that no other goroutine uses.
+func (s *step) try(ctx context.Context, doc *Document, notes *Notes) (Outcome, error) {
+	var outcome Outcome
+	notes.measured = &outcome.Measures
+	err := s.call(ctx, doc, notes)
+	notes.measured = nil
+	if why, ok := errors.AsType[*verdict](err); ok {
+		outcome.Reason = why.reason
+		outcome.Cause = why.cause
+		return outcome, nil
+	}
+	return outcome, err
+}
