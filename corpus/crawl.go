@@ -14,29 +14,63 @@ import (
 	"github.com/refinedweb-go/refinedweb/corpus/internal/warc"
 )
 
-// A crawlReader reads WARC, of which WET is a kind.
+func crawlCodecs() []Codec {
+	const textRatio = 0.04 // most of a page is markup, and most pages are filtered out
+	magic := []string{"WARC/"}
+	return []Codec{
+		{Format: "warc", Magic: magic, Detect: detectWARC, Read: readWARC, TextRatio: textRatio},
+		{Format: "wet", Magic: magic, Read: readWARC},
+		{Format: "arc", Magic: []string{warc.ARCMagic}, Read: readARC, TextRatio: textRatio},
+	}
+}
+
+// detectWARC finds a file whose first record is garbled or cut short.
+func detectWARC(_ string, head []byte) bool {
+	if len(head) > 0 && strings.HasPrefix("WARC/", string(head[:min(len(head), 6)])) {
+		return true
+	}
+	return warc.Find(head) >= 0 && foreign(head) == ""
+}
+
+func readWARC(f *File) error {
+	const versionBytes = len("WARC/0.18\r\r\n")
+	head := f.Peek(versionBytes)
+	if bytes.Contains(head[:min(len(head), versionBytes)], []byte("\r\r\n")) {
+		return errors.New("its lines end in CR CR LF, so it was copied as text, which spoils every record's length: copy it again as binary")
+	}
+	records := warc.Reader{In: f, MaxHeader: f.Config.MaxHeaderBytes, MaxBlock: f.Config.MaxRecordBytes}
+	return readCrawl(f, records.Next)
+}
+
+func readARC(f *File) error {
+	records := warc.ARCReader{In: f, MaxHeader: f.Config.MaxHeaderBytes, MaxBlock: f.Config.MaxRecordBytes}
+	return readCrawl(f, records.Next)
+}
+
+// A crawlReader turns the records of WARC, WET and ARC files into documents.
 type crawlReader struct {
-	*reader
-	record  *warc.Record
-	dump    string // the crawl's name, from the last warcinfo record
-	scratch []byte
+	*File
+	record   *warc.Record
+	position int64  // of record
+	dump     string // the crawl's name, from the last warcinfo record
+	scratch  []byte
 
 	captures, descriptions int64 // records of pages, and of JSON about them
 }
 
-func (r *reader) readWARC() error {
-	c := crawlReader{reader: r}
-	records := warc.Reader{In: r.in, MaxHeader: r.MaxHeaderBytes, MaxBlock: r.MaxRecordBytes}
+func readCrawl(f *File, next func() (*warc.Record, error)) error {
+	c := crawlReader{File: f}
 	for more := true; more; {
 		var err error
-		switch c.record, err = records.Next(); {
+		c.record, err = next()
+		switch {
 		case errors.Is(err, io.EOF):
-			more, err = r.resume(fmt.Sprintf("after record %d", r.position))
+			more, err = f.Resume(fmt.Sprintf("after record %d", c.position))
 		case err != nil:
-			r.position++
+			c.position++
 			err = c.skipped(err)
 		default:
-			r.position++
+			c.position++
 			err = c.take()
 		}
 		if err != nil {
@@ -51,7 +85,7 @@ func (r *reader) readWARC() error {
 
 func (c *crawlReader) place() string {
 	place := fmt.Sprintf("record %d at byte %d", c.position, c.record.Offset)
-	if c.in.Compressed() {
+	if c.Compressed() {
 		place += " (decompressed)"
 	}
 	return place
@@ -59,15 +93,15 @@ func (c *crawlReader) place() string {
 
 // skipped accounts for a record whose framing is at fault.
 func (c *crawlReader) skipped(fault error) error {
-	cut, lost := errors.Is(fault, warc.ErrCut), errors.Is(fault, warc.ErrLost)
+	cut := errors.Is(fault, warc.ErrCut)
 	// If the bytes ran out, the reason for that is the better explanation.
-	if cut || len(c.in.Peek(1)) == 0 {
-		if err := c.streamFault(c.place()); err != nil {
+	if cut || len(c.Peek(1)) == 0 {
+		if err := c.Ended(c.place()); err != nil {
 			return err
 		}
 	}
-	if cut || lost {
-		if err := c.damage(fmt.Errorf("%s: %w", c.place(), fault)); err != nil {
+	if cut || errors.Is(fault, warc.ErrLost) {
+		if err := c.Damaged(fmt.Errorf("%s: %w", c.place(), fault)); err != nil {
 			return err
 		}
 	}
@@ -104,7 +138,7 @@ func (c *crawlReader) take() error {
 			c.descriptions++
 		}
 	}
-	c.good++
+	c.Skip()
 	return nil
 }
 
@@ -119,7 +153,7 @@ func (c *crawlReader) takeResponse() error {
 	default:
 		return c.unwanted("not_http")
 	}
-	switch response, err := warc.ParseResponse(rec.Block, c.MaxHeaderBytes); {
+	switch response, err := warc.ParseResponse(rec.Block, c.Config.MaxHeaderBytes); {
 	case err != nil:
 		return c.broken("bad_http", err)
 	case response.Status >= 400:
@@ -139,6 +173,9 @@ func (c *crawlReader) takeResponse() error {
 
 func (c *crawlReader) takePage(response warc.Response) error {
 	media := warc.MediaType(response.ContentType)
+	if isUnknown(media) {
+		media = identifiedType(c.record)
+	}
 	declared := isHTML(media)
 	switch {
 	case !declared && !isUnknown(media):
@@ -150,7 +187,7 @@ func (c *crawlReader) takePage(response warc.Response) error {
 	case c.record.URI == "":
 		return c.broken("bad_warc", errors.New("the header has no WARC-Target-URI"))
 	}
-	switch body, err := response.Decode(c.MaxPageBytes); {
+	switch body, err := response.Decode(c.Config.MaxPageBytes); {
 	case errors.Is(err, warc.ErrTooLarge):
 		return c.broken("too_large", err)
 	case err != nil:
@@ -162,7 +199,7 @@ func (c *crawlReader) takePage(response warc.Response) error {
 	default:
 		doc := c.document()
 		doc.Page = &refinedweb.Page{Body: bytes.Clone(body), ContentType: response.ContentType}
-		return c.emit(doc)
+		return c.Emit(doc)
 	}
 }
 
@@ -175,27 +212,26 @@ func (c *crawlReader) takeText() error {
 		return c.tooLarge()
 	}
 	doc := c.document()
-	if doc.Text = string(rec.Block); !utf8.Valid(rec.Block) {
+	doc.Text = string(rec.Block)
+	if !utf8.Valid(rec.Block) {
 		doc.Text = strings.ToValidUTF8(doc.Text, "\uFFFD")
 	}
-	return c.emit(doc)
+	return c.Emit(doc)
 }
 
 func (c *crawlReader) oversize() bool { return int64(len(c.record.Block)) < c.record.Length }
 
 func (c *crawlReader) tooLarge() error {
-	return c.broken("too_large", fmt.Errorf("its %d bytes are over max_record_bytes (%d)", c.record.Length, c.MaxRecordBytes))
+	return c.broken("too_large", fmt.Errorf("its %d bytes are over max_record_bytes (%d)", c.record.Length, c.Config.MaxRecordBytes))
 }
 
 func (c *crawlReader) broken(reason string, fault error) error {
-	return c.rejectBad(c.document(), c.record.Raw, reason, fmt.Errorf("%s: %w", c.place(), fault))
+	return c.RejectBad(c.document(), c.record.Raw, reason, fmt.Errorf("%s: %w", c.place(), fault))
 }
 
 // unwanted counts a sound record that holds no page.
 func (c *crawlReader) unwanted(reason string) error {
-	c.good++
-	c.run.Reject(c.document(), reason)
-	return c.stopped()
+	return c.Reject(c.document(), reason)
 }
 
 // document returns the record's document, with FineWeb's fields but no text.
@@ -205,7 +241,7 @@ func (c *crawlReader) document() refinedweb.Document {
 		return string(c.scratch)
 	}
 	url := escapeInvalid(c.record.URI)
-	return refinedweb.Document{URL: url, Origin: c.origin(), Fields: refinedweb.Fields{
+	return refinedweb.Document{URL: url, Origin: refinedweb.Origin{Position: c.position}, Fields: refinedweb.Fields{
 		refinedweb.TextField("text"),
 		{Name: "id", Value: quote(c.record.ID)},
 		{Name: "url", Value: quote(url)},
@@ -231,6 +267,16 @@ func escapeInvalid(url string) string {
 		url = url[size:]
 	}
 	return string(escaped)
+}
+
+// identifiedType returns the type that the crawler found the body to have, or ""
+// if it gave one of the two that stand for "no idea".
+func identifiedType(rec *warc.Record) string {
+	media := warc.MediaType(rec.PayloadType)
+	if media == "text/plain" || media == "application/octet-stream" {
+		return ""
+	}
+	return media
 }
 
 func isHTML(media string) bool { return media == "text/html" || media == "application/xhtml+xml" }

@@ -7,215 +7,220 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
+
+	"github.com/bmatcuk/doublestar/v4"
 )
+
+// A Listing is the files that some arguments name.
+type Listing struct {
+	Inputs []Input
+	// LeftOut names the files and folders that a folder or a wildcard took in,
+	// but that are no data: hidden ones, README and the like.
+	LeftOut []string
+}
 
 // Expand returns the inputs that args name, in their order: files, folders,
 // globs (in which ** stands for any folders), and "-" for standard input.
 //
 // The files of a folder or glob come sorted by path, without hidden files and
-// the likes of README. The output folder of a finished job
-// stands for its data/. An argument that gives no file is an error.
+// the likes of README. The output folder of a finished job stands for its data/.
+// An argument that gives no file is an error.
 func Expand(args ...string) ([]Input, error) {
+	listing, err := List(args...)
+	return listing.Inputs, err
+}
+
+// List is like [Expand], and also says what it left out.
+func List(args ...string) (Listing, error) {
 	if len(args) == 0 {
-		return nil, errors.New("no input was named")
+		return Listing{}, errors.New("no input was named")
 	}
-	var inputs []Input
+	var all Listing
 	for _, arg := range args {
-		found, err := expand(arg)
-		if err != nil {
-			return nil, err
+		var found Listing
+		if err := found.addArgument(arg); err != nil {
+			return Listing{}, err
 		}
-		slices.SortFunc(found, func(a, b Input) int {
-			return strings.Compare(filepath.ToSlash(a.Name), filepath.ToSlash(b.Name))
-		})
-		inputs = append(inputs, slices.CompactFunc(found, func(a, b Input) bool { return a.Name == b.Name })...)
+		found.sort()
+		all.Inputs = append(all.Inputs, found.Inputs...)
+		all.LeftOut = append(all.LeftOut, found.LeftOut...)
 	}
-	return inputs, nil
+	return all, nil
 }
 
-func expand(arg string) ([]Input, error) {
+// sort also removes the doubles that ** gives.
+func (l *Listing) sort() {
+	slices.SortFunc(l.Inputs, func(a, b Input) int {
+		return strings.Compare(filepath.ToSlash(a.Name), filepath.ToSlash(b.Name))
+	})
+	l.Inputs = slices.CompactFunc(l.Inputs, func(a, b Input) bool { return a.Name == b.Name })
+	slices.Sort(l.LeftOut)
+	l.LeftOut = slices.Compact(l.LeftOut)
+}
+
+func (l *Listing) addArgument(arg string) error {
 	if arg == "-" {
-		return []Input{{Name: "-", Size: -1, Open: openStdin}}, nil
+		stdin := io.NopCloser(os.Stdin)
+		l.Inputs = append(l.Inputs, streamInput(arg, func() (io.ReadCloser, error) { return stdin, nil }))
+		return nil
 	}
-	var l listing
-	switch _, err := os.Stat(arg); {
+	info, err := os.Stat(arg)
+	nothing := "the folder holds no data files"
+	switch {
+	case err == nil && !info.IsDir() && !info.Mode().IsRegular():
+		l.Inputs = append(l.Inputs, streamInput(arg, func() (io.ReadCloser, error) { return os.Open(arg) }))
 	case err == nil:
-		if err = l.add(arg, nil); err == nil && len(l) == 0 {
-			err = fmt.Errorf("%s: the folder holds no data files", arg)
-		}
-		return l, err
+		err = l.addPath(arg)
 	case strings.Contains(arg, "://"):
-		return nil, errors.New("an input is a URL, which needs package corpus/remote")
-	case !strings.ContainsAny(arg, "*?["):
-		return nil, err
+		err = errors.New("an input is a URL, which needs package corpus/remote")
+	case strings.ContainsAny(arg, "*?[{"):
+		nothing = "the pattern matches no data files"
+		err = l.addGlob(arg)
 	}
-	matches, err := glob(filepath.Clean(arg))
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", arg, err)
+	if err == nil && len(l.Inputs) == 0 {
+		return fmt.Errorf("%s: %s", arg, nothing)
 	}
-	for _, path := range matches {
-		if err := l.add(path, nil); err != nil {
-			return nil, err
-		}
-	}
-	if len(l) == 0 {
-		return nil, fmt.Errorf("%s: the pattern matches no data files", arg)
-	}
-	return l, nil
+	return err
 }
 
-// glob is [filepath.Glob] with **, and with wildcards that match only data.
-// Nor does it pass over a folder that it cannot read.
-func glob(pattern string) ([]string, error) {
-	if !strings.ContainsAny(pattern[len(filepath.VolumeName(pattern)):], "*?[") {
-		return existing([]string{pattern}, ""), nil
-	}
-	dirs, err := glob(filepath.Dir(pattern))
-	base := filepath.Base(pattern)
-	if err != nil || !strings.ContainsAny(base, "*?[") {
-		return existing(dirs, base), err
-	}
-	var matches []string
-	for i := 0; i < len(dirs); i++ {
-		if !isDir(dirs[i]) {
-			continue
-		}
-		entries, err := os.ReadDir(dirs[i])
-		if err != nil {
-			return nil, err
-		}
-		if base == "**" {
-			matches = append(matches, dirs[i])
-		}
-		shards, _ := shardsOf(dirs[i]) // a pattern takes the shards that there are
-		for _, entry := range entries {
-			path := filepath.Join(dirs[i], entry.Name())
-			switch ok, err := filepath.Match(base, entry.Name()); {
-			case err != nil:
-				return nil, err
-			case !ok || !isData(entry.Name()) && base[0] != '.':
-			case shards != dirs[i] && shards != path:
-			case base != "**":
-				matches = append(matches, path)
-			case entry.IsDir():
-				dirs = append(dirs, path)
-			}
-		}
-	}
-	return matches, nil
-}
-
-// existing returns dir/name for each of dirs that has it.
-func existing(dirs []string, name string) (paths []string) {
-	for _, dir := range dirs {
-		if _, err := os.Lstat(filepath.Join(dir, name)); err == nil {
-			paths = append(paths, filepath.Join(dir, name))
-		}
-	}
-	return paths
-}
-
-func isDir(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
-}
-
-type listing []Input
-
-// add lists a file, or all below a folder. Links are followed, since download
-// caches are made of them, but not back into one of the parents.
-func (l *listing) add(path string, parents []fs.FileInfo) error {
+// addPath lists a file, or all below a folder. It follows links, since download
+// caches are made of them.
+func (l *Listing) addPath(path string) error {
 	info, err := os.Stat(path)
 	switch {
 	case err != nil:
 		return err
 	case info.Mode().IsRegular():
-		*l = append(*l, Input{path, info.Size(), info.ModTime().UTC().Format(time.RFC3339Nano), openFile(path)})
+		l.Inputs = append(l.Inputs, fileInput(path, info))
 		return nil
-	case !info.IsDir():
-		if parents == nil { // a pipe is read only if asked for
-			*l = append(*l, Input{path, -1, "", openFile(path)})
-		}
-		return nil
-	case slices.ContainsFunc(parents, func(parent fs.FileInfo) bool { return os.SameFile(parent, info) }):
+	case !info.IsDir(): // a pipe is read only if it is named
+		l.LeftOut = append(l.LeftOut, path)
 		return nil
 	}
-	parents = append(parents, info)
-	if data, err := shardsOf(path); err != nil {
-		// It fails on opening, so that a job can leave out its own output first.
-		*l = append(*l, Input{Name: path, Open: func(context.Context) (io.ReadCloser, error) { return nil, err }})
+	data, err := localDataFolder(path)
+	if err != nil {
+		l.addUnreadable(path, err)
 		return nil
-	} else if data != path {
-		return l.add(data, parents)
+	}
+	if data != "" {
+		return l.addPath(filepath.Join(path, data))
 	}
 	entries, err := os.ReadDir(path)
+	if err != nil {
+		return err
+	}
 	for _, entry := range entries {
-		if err == nil && isData(entry.Name()) {
-			err = l.add(filepath.Join(path, entry.Name()), parents)
+		child := filepath.Join(path, entry.Name())
+		if !isLocalData(child, entry) {
+			l.LeftOut = append(l.LeftOut, child)
+		} else if err := l.addPath(child); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }
 
-// shardsOf returns dir, or its data/ if it is the output of a job, whose other
-// folders hold rejected documents and the like.
-func shardsOf(dir string) (string, error) {
-	has := func(name string) bool { return existing([]string{dir}, name) != nil }
-	switch data := filepath.Join(dir, "data"); {
-	case has("index/index.json") && has("report.json"):
-		return data, errors.New("it is a saved index, which holds no documents")
-	case has("job/manifest.json") && !has("report.json"):
-		return data, errors.New("it is the output of an unfinished job")
-	case has("report.json") && (has("job/manifest.json") || has("report.html") && has("urls")):
-		return data, nil
-	}
-	return dir, nil
+// addUnreadable adds a folder that fails on opening rather than now, so that a
+// job can leave out its own output first.
+func (l *Listing) addUnreadable(name string, err error) {
+	open := func(context.Context) (io.ReadCloser, error) { return nil, err }
+	l.Inputs = append(l.Inputs, Input{Name: name, Open: open})
 }
 
-// isData reports whether a name is neither hidden nor one that sets of data are
-// known to carry along. Any other is read, and so fails loudly if it is no data.
-func isData(name string) bool {
-	name = strings.ToLower(name)
-	if name[0] == '.' || strings.HasPrefix(name, "_started_") || strings.HasPrefix(name, "_committed_") {
-		return false
+func (l *Listing) addGlob(arg string) error {
+	base, pattern := doublestar.SplitPattern(path.Clean(filepath.ToSlash(arg)))
+	view := globView{FS: os.DirFS(base), base: base, pattern: pattern, listing: l}
+	matches, err := doublestar.Glob(view, pattern, doublestar.WithFailOnIOErrors())
+	if err != nil {
+		return fmt.Errorf("%s: %w", arg, err)
 	}
-	switch filepath.Ext(strings.TrimSuffix(name, ".gz")) {
-	case ".md", ".rst", ".py", ".yaml", ".yml", ".md5", ".sha1", ".sha256", ".sha512", ".crc", ".cdx", ".cdxj":
-		return false
-	}
-	switch strings.TrimSuffix(name, ".txt") {
-	case "readme", "license", "licence", "copying", "notice", "citation", "citation.cff",
-		"checksum", "checksums", "md5sum", "md5sums", "sha1sums", "sha256sum", "sha256sums", "sha512sums",
-		"dataset_info.json", "dataset_infos.json", "dataset_dict.json", "state.json",
-		"_success", "_metadata", "_common_metadata", "_temporary", "__macosx", "__pycache__", "thumbs.db", "desktop.ini":
-		return false
-	}
-	return true
-}
-
-func openFile(path string) func(context.Context) (io.ReadCloser, error) {
-	return func(context.Context) (io.ReadCloser, error) {
-		f, err := os.Open(path)
-		if err != nil {
-			return nil, err
+	for _, match := range matches {
+		if err := l.addPath(filepath.Join(base, match)); err != nil {
+			return err
 		}
-		return f, nil
 	}
+	return nil
 }
 
-// openStdin reads through a pipe, since a read of standard input itself cannot
-// be interrupted when the run ends.
-func openStdin(ctx context.Context) (io.ReadCloser, error) {
-	r, w := io.Pipe()
-	stdin := os.Stdin
-	go func() {
-		defer context.AfterFunc(ctx, func() { w.CloseWithError(context.Cause(ctx)) })()
-		_, err := io.CopyBuffer(w, struct{ io.Reader }{stdin}, make([]byte, 64<<10))
-		w.CloseWithError(err)
-	}()
-	return r, nil
+// A globView is a tree in which wildcards see only data.
+type globView struct {
+	fs.FS
+	base, pattern string
+	listing       *Listing
+}
+
+func (v globView) Stat(name string) (fs.FileInfo, error) { return fs.Stat(v.FS, name) }
+
+func (v globView) ReadDir(dir string) ([]fs.DirEntry, error) {
+	entries, err := fs.ReadDir(v.FS, dir)
+	data, _ := localDataFolder(filepath.Join(v.base, dir)) // a pattern takes the shards that there are
+	parts := strings.Split(v.pattern, "/")
+	wantsHidden := strings.Contains("/"+v.pattern, "/.")
+	return slices.DeleteFunc(entries, func(entry fs.DirEntry) bool {
+		name := path.Join(dir, entry.Name())
+		local := filepath.Join(v.base, name)
+		switch {
+		case slices.Contains(parts, entry.Name()): // it is asked for by name
+			return false
+		case data != "":
+			return !strings.HasPrefix(data+"/", entry.Name()+"/")
+		case isLocalData(local, entry), wantsHidden && entry.Name()[0] == '.':
+			return false
+		case doublestar.MatchUnvalidated(v.pattern, name):
+			v.listing.LeftOut = append(v.listing.LeftOut, local)
+		}
+		return true
+	}), err
+}
+
+// ListTree is [List] for a folder of a store that names all its files at once,
+// as S3 does. The name of each file is folder, which ends in a slash, and then
+// its path. Unless pattern is empty, a file's path or folder must match it.
+func ListTree(folder, pattern string, files []Input) (Listing, error) {
+	if !doublestar.ValidatePattern(pattern) {
+		return Listing{}, doublestar.ErrBadPattern
+	}
+	paths := map[string]bool{}
+	for _, file := range files {
+		for name := strings.TrimPrefix(file.Name, folder); !paths[name]; name = path.Dir(name) {
+			paths[name] = true
+		}
+	}
+	var l Listing
+	for _, file := range files {
+		name := strings.TrimPrefix(file.Name, folder)
+		if pattern == "" || doublestar.MatchUnvalidated(pattern, name) || doublestar.MatchUnvalidated(pattern+"/**", name) {
+			l.addFromTree(file, folder, paths, pattern != "")
+		}
+	}
+	l.sort()
+	return l, nil
+}
+
+// addFromTree follows the path of a file down, as addPath would.
+func (l *Listing) addFromTree(file Input, folder string, paths map[string]bool, matched bool) {
+	dir := ""
+	for rest := strings.TrimPrefix(file.Name, folder); rest != ""; {
+		data, err := dataFolder(func(name string) bool { return paths[dir+name] })
+		if err != nil && !matched {
+			l.addUnreadable(folder+dir, err)
+			return
+		}
+		name, below, isDir := strings.Cut(rest, "/")
+		switch {
+		case data != "" && name != data:
+			return
+		case !isData(name, isDir):
+			l.LeftOut = append(l.LeftOut, folder+dir+name)
+			return
+		case !isDir:
+			l.Inputs = append(l.Inputs, file)
+		}
+		dir += name + "/"
+		rest = below
+	}
 }

@@ -146,7 +146,7 @@ func TestDamagedInputGetsNoOutput(t *testing.T) {
 
 func TestCreateRefuses(t *testing.T) {
 	dir := t.TempDir()
-	for name, cause := range map[string]string{"out.csv": ".jsonl.gz", "out.parquet": "corpus/parquet"} {
+	for name, cause := range map[string]string{"out.csv": "jsonl.gz", "out.parquet": "corpus/parquet"} {
 		if err := corpus.Create(filepath.Join(dir, name)).Commit(); err == nil || !strings.Contains(err.Error(), cause) || files(t, dir) != 0 {
 			t.Errorf("%s: got %v", name, err)
 		}

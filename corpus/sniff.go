@@ -2,83 +2,157 @@ package corpus
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
-	"path"
+	"slices"
 	"strings"
 
 	"github.com/refinedweb-go/refinedweb/corpus/internal/unpack"
 	"github.com/refinedweb-go/refinedweb/corpus/internal/warc"
 )
 
-// A content is what a file holds, once it is decompressed.
-type content int
-
-const (
-	linesContent content = iota
-	warcContent
-	parquetContent
-	corruptContent // unknown, since the file is damaged at its start
-)
-
 const (
 	byteOrderMark = "\xef\xbb\xbf"
 	blanks        = " \t\r\n"
-	// sniffBytes is how far a good record is sought, if the first one is not.
+	// sniffBytes is how much of a file [Codec.Detect] sees.
 	sniffBytes = 1 << 20
 )
 
-// sniff tells the input's content by its first bytes.
-func (r *reader) sniff() (content, error) {
-	head := r.in.Peek(8)
-	if hasPrefix(head, "\xff\xfe") || hasPrefix(head, "\xfe\xff") { // as Windows PowerShell saves text
-		r.in.DecodeUTF16()
-	} else if hasPrefix(head, byteOrderMark) {
-		r.in.Discard(len(byteOrderMark))
-	}
-	switch head = r.in.Peek(5); {
-	case hasPrefix(head, `{"`):
-		return linesContent, nil
-	case hasPrefix(head, "WARC/"), len(head) > 0 && hasPrefix([]byte("WARC/"), string(head)):
-		return warcContent, nil
-	case hasPrefix(head, "PAR1"):
-		return parquetContent, nil
-	}
-
-	head = r.in.Peek(sniffBytes)
-	if len(head) < sniffBytes {
-		// A fault in the stream explains more than what came out of it does.
-		if err := r.streamFault("at the start"); err != nil {
-			return 0, err
+// detect returns the codec for the file's content. It returns neither a codec
+// nor an error for a file that holds nothing, or nothing but skipped damage.
+func (f *File) detect() (*Codec, error) {
+	for {
+		f.skipByteOrderMark()
+		if f.Config.Format != "" {
+			return f.Config.Format.parse().codec, nil
+		}
+		if codec := f.byMagic(); codec != nil {
+			return codec, nil
+		}
+		head := f.Peek(sniffBytes)
+		if len(head) < sniffBytes {
+			// A fault in the stream explains more than what came out of it does.
+			if err := f.Ended("at the start"); err != nil {
+				return nil, err
+			}
+		}
+		head = head[:min(len(head), sniffBytes)]
+		if codec := byHead(f.Name, head); codec != nil {
+			return codec, nil
+		}
+		if !f.damaged {
+			return nil, f.explainUnknown(head)
+		}
+		if more, err := f.Resume("at the start"); !more {
+			return nil, err
 		}
 	}
-	head = head[:min(len(head), sniffBytes)]
-	text := bytes.TrimLeft(head, blanks)
+}
+
+func (f *File) skipByteOrderMark() {
+	switch head := f.Peek(len(byteOrderMark)); {
+	case hasPrefix(head, "\xff\xfe"), hasPrefix(head, "\xfe\xff"): // as Windows PowerShell saves text
+		f.in.DecodeUTF16()
+	case hasPrefix(head, byteOrderMark):
+		f.Discard(len(byteOrderMark))
+	}
+}
+
+// byMagic waits for no more bytes than it needs, since a pipe may be slow.
+func (f *File) byMagic() *Codec {
+	for _, codec := range slices.Backward(registered()) {
+		for _, magic := range codec.Magic {
+			if hasPrefix(f.Peek(1), magic[:1]) && hasPrefix(f.Peek(len(magic)), magic) {
+				return codec
+			}
+		}
+	}
+	return nil
+}
+
+// byHead asks later codecs first, so that callers' formats come before ours.
+func byHead(name string, head []byte) *Codec {
+	for _, codec := range slices.Backward(registered()) {
+		switch {
+		case codec.Read == nil:
+		case codec.Detect != nil:
+			if codec.Detect(name, head) {
+				return codec
+			}
+		case codec.Magic == nil && parseName(name).codec == codec:
+			return codec
+		}
+	}
+	return nil
+}
+
+// explainUnknown says what a file is that no codec takes. A blank file is no error.
+func (f *File) explainUnknown(head []byte) error {
 	if what := foreign(head); what != "" {
-		return 0, errors.New("this is " + what)
+		return errors.New("this is " + what)
 	}
+	if len(head) == 0 && !f.Compressed() && neverEmpty(f.Name) {
+		return f.Damaged(errors.New("the file is cut short at byte 0: it is empty"))
+	}
+	line := firstLine(head)
 	switch {
-	case warc.Find(head) >= 0:
-		return warcContent, nil
-	case hasPrefix(text, "{"), bytes.Contains(head, []byte("\n{\"")):
-		return linesContent, nil
-	case r.damaged:
-		return corruptContent, nil
-	case len(head) == 0 && !r.in.Compressed() && neverEmpty(r.name):
-		return linesContent, r.damage(errors.New("the file is cut short at byte 0: it is empty"))
-	case len(text) == 0:
-		return linesContent, nil
+	case len(line) == 0:
+		return nil
+	case bytes.ContainsRune(line, 0):
+		return fmt.Errorf("this is not JSON Lines, WARC or another known format: it starts with %.40q", line)
 	}
-	line, _, _ := bytes.Cut(text, []byte("\n"))
-	if bytes.ContainsAny(line, ",;\t") && !bytes.ContainsRune(line, 0) {
-		return 0, fmt.Errorf("this looks like CSV or plain text, not JSON Lines, WARC or Parquet: it starts with %.40q", line)
+	return fmt.Errorf(`this looks like CSV or plain text, not JSON Lines or WARC: it starts with %.40q; `+
+		`plain text is read from files named *.txt, or with format = "txt" under [read]`, line)
+}
+
+// neverEmpty reports whether a name promises a format that has no file of no
+// bytes, which is then a download that failed. Formats that we write as a
+// compressible stream of records do have one.
+func neverEmpty(name string) bool {
+	n := parseName(name)
+	return n.compression != nil || n.codec != nil && !n.codec.Compressible
+}
+
+// DefaultFormat returns the format in which to write an input's documents: its
+// own if that can be written, and else [JSONLGzip]. It goes by the name, and
+// opens a local file whose name leaves doubt.
+func DefaultFormat(input Input) Format {
+	n := parseName(input.Name)
+	local := input.Size >= 0 && !strings.Contains(input.Name, "://")
+	if local && (n.codec == nil || n.codec.Magic == nil) {
+		n = peekFormat(input, n)
 	}
-	return 0, fmt.Errorf("this is not JSON Lines, WARC or Parquet: it starts with %.40q", line)
+	if format := n.format(); format != "" {
+		return format
+	}
+	return JSONLGzip
+}
+
+// peekFormat corrects what a name says by the content. It leaves the faults of
+// a file for its reader to report.
+func peekFormat(input Input, n fileName) fileName {
+	f := &File{Config: Default(), ctx: context.Background()}
+	if f.open(input) != nil {
+		return n
+	}
+	defer f.close()
+	if f.Compressed() {
+		n.compression = parseName("." + f.in.Compression()).compression
+	}
+	if codec, _ := f.detect(); codec != nil {
+		n.codec = codec
+	} else if n.codec == nil {
+		n.codec = JSONL.parse().codec
+	}
+	return n
 }
 
 // foreign describes a file that is often given by mistake, or returns "".
 func foreign(head []byte) string {
-	const repack = ": only gzip and zstd are read, so decompress it first"
+	if what := foreignMagic(head); what != "" {
+		return what
+	}
 	text := bytes.TrimLeft(head, blanks)
 	line, _, _ := bytes.Cut(text, []byte("\n"))
 	switch {
@@ -86,17 +160,23 @@ func foreign(head []byte) string {
 		return "a JSON array, not JSON Lines: convert it, as with jq -c '.[]'"
 	case string(bytes.TrimRight(line, blanks)) == "{" && !hasPrefix(text[len(line):], "\n{"):
 		return "JSON with an object over several lines, not JSON Lines: convert it, as with jq -c ."
-	case hasPrefix(text, "version https://git-lfs"):
-		return "a Git LFS pointer, not the file it stands for: run git lfs pull"
 	case hasPrefix(text, "<") && !bytes.Contains(text, []byte("\n{\"")) && warc.Find(text) < 0:
 		return fmt.Sprintf("HTML or XML, not a corpus; if it was downloaded, it may be an error page: it starts with %.40q", line)
-	case hasPrefix(head, "filedesc://"):
-		return "an ARC file: convert it to WARC, as with warcio recompress"
+	}
+	return ""
+}
+
+// foreignMagic is the part of foreign that no plain text is mistaken for.
+func foreignMagic(head []byte) string {
+	const repack = ": only gzip and zstd are read, so decompress it first"
+	switch {
+	case hasPrefix(head, "version https://git-lfs"):
+		return "a Git LFS pointer, not the file it stands for: run git lfs pull"
 	case hasPrefix(head, "ARROW1"), hasPrefix(head, "\xff\xff\xff\xff"):
-		return "an Arrow file: export it as Parquet or JSON Lines"
+		return "an Arrow file, as Hugging Face's datasets keeps in its cache: give the files that it was made from, or export it with to_parquet"
 	case hasPrefix(head, "PK\x03\x04"):
 		return "a zip archive: unpack it first"
-	case len(head) > 257 && hasPrefix(head[257:], "ustar"):
+	case len(head) > 257 && (hasPrefix(head[257:], "ustar\x00") || hasPrefix(head[257:], "ustar  \x00")):
 		return "a tar archive: unpack it first"
 	case hasPrefix(head, "BZh"):
 		return "bzip2" + repack
@@ -119,14 +199,15 @@ func isArray(text []byte) bool {
 	return !bytes.Contains(text, []byte("\n{"))
 }
 
-// neverEmpty reports whether a name promises a format that has no file of no
-// bytes, which is then a download that failed.
-func neverEmpty(name string) bool {
-	switch strings.ToLower(path.Ext(name)) {
-	case ".gz", ".zst", ".zstd", ".parquet", ".warc", ".wet":
-		return true
+// firstLine returns the first line that is not blank.
+func firstLine(head []byte) []byte {
+	line := bytes.TrimLeft(head, blanks)
+	if end := bytes.IndexAny(line, "\r\n"); end >= 0 {
+		return line[:end]
 	}
-	return false
+	return line
 }
 
-func hasPrefix(data []byte, prefix string) bool { return bytes.HasPrefix(data, []byte(prefix)) }
+func hasPrefix(data []byte, prefix string) bool {
+	return len(data) >= len(prefix) && string(data[:len(prefix)]) == prefix
+}

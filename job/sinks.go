@@ -8,7 +8,7 @@ import (
 
 	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/corpus"
-	"github.com/refinedweb-go/refinedweb/corpus/parquet"
+	_ "github.com/refinedweb-go/refinedweb/corpus/parquet"
 	"github.com/refinedweb-go/refinedweb/internal/urlset"
 	"github.com/refinedweb-go/refinedweb/phase/spill"
 )
@@ -26,7 +26,7 @@ func (w *workspace) newShardSink(ctx context.Context, t *task, in input, path st
 	if err != nil {
 		return nil, err
 	}
-	return &shardSink{parquet.CreateLike(ctx, path, in.file()), urls, parts}, nil
+	return &shardSink{corpus.CreateLike(ctx, path, in.file()), urls, parts}, nil
 }
 
 func (s *shardSink) Write(doc refinedweb.Document) error {
@@ -91,19 +91,19 @@ func (s maskingSink) Write(doc refinedweb.Document) error {
 // alignEmptyShards gives each empty Parquet shard the columns of the first that
 // has rows, those that stages added too, so that readers can take all together.
 func (w *workspace) alignEmptyShards(ctx context.Context, t *task, files []FileReport) error {
-	isParquet := func(file FileReport) bool {
+	isTyped := func(file FileReport) bool {
 		format, _ := corpus.FormatOf(file.Shard)
-		return format == corpus.Parquet
+		return format.Typed()
 	}
-	full := slices.IndexFunc(files, func(file FileReport) bool { return isParquet(file) && file.DocsOut > 0 })
+	full := slices.IndexFunc(files, func(file FileReport) bool { return isTyped(file) && file.DocsOut > 0 })
 	if full < 0 {
 		return nil
 	}
 	model := input{Name: w.shardPath(full), Path: w.shardPath(full)}
 	err := model.refresh()
 	for i, file := range files {
-		if err == nil && isParquet(file) && file.DocsOut == 0 {
-			err = parquet.CreateLike(ctx, t.stage(w.shardPath(i)), model.file()).Commit()
+		if err == nil && isTyped(file) && file.DocsOut == 0 {
+			err = corpus.CreateLike(ctx, t.stage(w.shardPath(i)), model.file()).Commit()
 		}
 	}
 	return err

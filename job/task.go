@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/refinedweb-go/refinedweb"
+	"github.com/refinedweb-go/refinedweb/corpus"
 	"github.com/refinedweb-go/refinedweb/internal/store/atomicfile"
 	"github.com/refinedweb-go/refinedweb/phase"
 	"github.com/refinedweb-go/refinedweb/phase/spill"
@@ -40,7 +41,7 @@ func (t *task) stage(path string) string {
 }
 
 func (t *task) stagedPath(i int) string {
-	_, extension := splitExtension(filepath.Base(t.staged[i]))
+	_, extension := corpus.SplitExtension(filepath.Base(t.staged[i]))
 	return t.dir + "-" + strconv.Itoa(i) + extension // beside the folder, which most tasks never need
 }
 

@@ -108,7 +108,7 @@ func TestMissingText(t *testing.T) {
 	if err != nil || !slices.Equal(texts, []string{"a", "b\uFFFD", ""}) || report.Stages[0].Rejected["no_text"] != 1 || report.Damaged != nil {
 		t.Errorf("read %q, error %v, report\n%v", texts, err, report)
 	}
-	wantError(t, source(written([]nullable{{new("a")}, {}, {}})), "2 of 3 rows")
+	wantError(t, source(written([]nullable{{new("a")}, {}, {}})), "2 of 3 records")
 }
 
 type failingDisk struct{ seekable }

@@ -97,7 +97,7 @@ func TestDuckDBReadsInferredAndEmptyFiles(t *testing.T) {
 	must(0, os.WriteFile("in.jsonl", []byte(`{"text":"a","n":1,"mixed":1,"none":null,"meta":{"tags":["x"]}}
 {"text":"b","n":2.5,"mixed":"one","late":18446744073709551615}`), 0o600))
 	convertFile(t, "in.jsonl", "1.parquet")
-	must(0, CreateLike(t.Context(), "0.parquet", must(corpus.Expand("1.parquet"))[0]).Commit())
+	must(0, corpus.CreateLike(t.Context(), "0.parquet", must(corpus.Expand("1.parquet"))[0]).Commit())
 	want := "a|1.0|1|JSON|true|x|-\nb|2.5|\"one\"|JSON|true|-|18446744073709551615"
 	if got := query("SELECT text, n, mixed, typeof(mixed), none IS NULL, coalesce(meta.tags[1], '-'), coalesce(late::TEXT, '-') FROM '*.parquet'"); got != want {
 		t.Errorf("got\n%s", got)

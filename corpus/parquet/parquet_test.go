@@ -331,17 +331,17 @@ func TestCreateLike(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "out.parquet")
 	full := convert(t, source(in), corpus.Parquet)
 	for _, like := range []corpus.Input{input(in), stream} {
-		must(0, CreateLike(t.Context(), path, like).Commit())
+		must(0, corpus.CreateLike(t.Context(), path, like).Commit())
 		empty := must(os.ReadFile(path))
 		if !reflect.DeepEqual(opened(empty).Metadata().Schema, opened(full).Metadata().Schema) || len(convert(t, source(empty), corpus.JSONL)) > 0 {
 			t.Errorf("got %v", opened(empty).Schema())
 		}
 	}
-	must(0, CreateLike(t.Context(), path, input([]byte("{}"))).Commit())
+	must(0, corpus.CreateLike(t.Context(), path, input([]byte("{}"))).Commit())
 	if columns := opened(must(os.ReadFile(path))).Schema().Columns(); fmt.Sprint(columns) != "[[text]]" {
 		t.Errorf("like JSON Lines: %v", columns)
 	}
-	must(refinedweb.New().Run(t.Context(), source(in), CreateLike(t.Context(), path, input(in))))
+	must(refinedweb.New().Run(t.Context(), source(in), corpus.CreateLike(t.Context(), path, input(in))))
 	if rows := opened(must(os.ReadFile(path))).NumRows(); rows != 3 {
 		t.Errorf("%d rows", rows)
 	}

@@ -3,51 +3,78 @@ package parquet
 import (
 	"errors"
 	"fmt"
-	"iter"
 	"strings"
-	"unicode/utf8"
-
-	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/refinedweb-go/refinedweb"
-	"github.com/refinedweb-go/refinedweb/corpus/internal/codec"
+	"github.com/refinedweb-go/refinedweb/corpus"
+	"github.com/refinedweb-go/refinedweb/corpus/internal/jsonl"
 )
 
 // A reader turns the rows of a file into documents.
 type reader struct {
 	*file
-	run     *refinedweb.Run
-	name    string
-	text    *node
+	input   *corpus.File
+	text    *node  // nil if the records are read without a text
 	encoded string // the schema, as documents carry it
 
-	rows     assembler
-	ends     []int // of each column's JSON in the current row
-	textless int64
-	damaged  bool
+	rows assembler
+	ends []int // of each column's JSON in the current row
 }
 
-func read(run *refinedweb.Run, input codec.File) iter.Seq[refinedweb.Document] {
-	return func(yield func(refinedweb.Document) bool) {
-		r := reader{file: &file{at: input, size: input.Size, limit: input.MaxRowBytes}, run: run, name: input.Name}
-		r.rows.limit = input.MaxRowBytes
-		if err := r.open(); err != nil {
-			r.report(err)
-			return
-		}
-		if r.footer.NumRows == 0 {
-			return
-		}
-		var err error
-		if r.text, err = r.schema.textColumn(input.TextFields); err == nil {
-			r.encoded, err = r.schema.encode()
-		}
-		if err != nil {
-			run.Fail(fmt.Errorf("%s: %w", r.name, err))
-			return
-		}
-		r.readGroups(yield)
+// openInput returns no file for one whose footer is damaged.
+func openInput(input *corpus.File) (*file, error) {
+	section, err := input.Section()
+	if err != nil {
+		return nil, err
 	}
+	f := &file{at: section, size: section.Size(), limit: input.Config.MaxLineBytes}
+	if err := f.open(); err != nil {
+		return nil, f.blame(input, err)
+	}
+	return f, nil
+}
+
+// blame returns a failure of the storage, and reports any other error as damage.
+func (f *file) blame(input *corpus.File, err error) error {
+	if f.failure != nil {
+		return f.failure
+	}
+	return input.Damaged(err)
+}
+
+func readSchema(input *corpus.File) (string, error) {
+	f, err := openInput(input)
+	if f == nil {
+		return "", err
+	}
+	return f.schema.encode()
+}
+
+func read(input *corpus.File) error {
+	f, err := openInput(input)
+	if f == nil || f.footer.NumRows == 0 {
+		return err
+	}
+	r := reader{file: f, input: input, rows: assembler{limit: f.limit}}
+	if !input.Config.NoText {
+		if r.text, err = f.schema.textColumn(input.Config.TextFields()); err != nil {
+			return err
+		}
+	}
+	if r.encoded, err = f.schema.encode(); err != nil {
+		return err
+	}
+	for _, leaf := range f.schema.leaves {
+		r.rows.cursors = append(r.rows.cursors, cursor{leaf: leaf, file: f})
+	}
+	var before int64
+	for i := range f.footer.RowGroups {
+		if err := r.readGroup(i, before); err != nil {
+			return err
+		}
+		before += f.footer.RowGroups[i].NumRows
+	}
+	return nil
 }
 
 func (s *schema) textColumn(wanted []string) (*node, error) {
@@ -60,67 +87,41 @@ func (s *schema) textColumn(wanted []string) (*node, error) {
 	for _, column := range s.root.children {
 		names = append(names, column.name())
 	}
-	return nil, fmt.Errorf(`no text field: it has no string column named "%s" among %.40q; name the right one with --text-field (text_field)`,
-		strings.Join(wanted, `" or "`), names[:min(len(names), 20)])
+	return nil, fmt.Errorf(`%w: it has no string column named "%s" among %.40q; name the right one with --text-field (text_field)`,
+		corpus.ErrNoText, strings.Join(wanted, `" or "`), names[:min(len(names), 20)])
 }
 
-// report passes on a failure, or the file's first damage.
-func (r *reader) report(err error) {
-	if r.failure != nil {
-		r.run.Fail(fmt.Errorf("%s: %w", r.name, r.failure))
-	} else if !r.damaged {
-		r.damaged = true
-		r.run.Damaged(r.name, fmt.Errorf("%s: %w", r.name, err))
-	}
-}
-
-// readGroups goes on after a damaged row group if the run does: each stands alone.
-func (r *reader) readGroups(yield func(refinedweb.Document) bool) {
-	for _, leaf := range r.schema.leaves {
-		r.rows.cursors = append(r.rows.cursors, cursor{leaf: leaf, file: r.file})
-	}
-	var before int64
-	for i, group := range r.footer.RowGroups {
-		more, err := r.readGroup(&group, before, yield)
-		if err != nil {
-			r.report(fmt.Errorf("row group %d: %w", i+1, err))
-		}
-		if !more || r.run.Err() != nil {
-			return
-		}
-		before += group.NumRows
-	}
-	if codec.TooBad(r.textless, before) {
-		r.report(fmt.Errorf("%d of %d rows are bad: their %q is null", r.textless, before, r.text.name()))
-	}
-}
-
-func (r *reader) readGroup(group *format.RowGroup, before int64, yield func(refinedweb.Document) bool) (more bool, err error) {
+// readGroup returns nil after damage if the run goes on: each row group stands alone.
+func (r *reader) readGroup(index int, before int64) error {
+	group := &r.footer.RowGroups[index]
+	damaged := func(err error) error { return r.blame(r.input, fmt.Errorf("row group %d: %w", index+1, err)) }
 	if group.NumRows == 0 {
-		return true, nil
+		return nil
 	}
 	for i := range r.rows.cursors {
 		if err := r.rows.cursors[i].start(&group.Columns[i].MetaData); err != nil {
-			return true, err
+			return damaged(err)
 		}
 	}
-	for row := range group.NumRows {
+	for row := before + 1; row <= before+group.NumRows; row++ {
 		doc, hasText, err := r.readRow()
-		doc.Origin = refinedweb.Origin{File: r.name, Position: before + row + 1}
-		switch {
-		case err != nil:
-			return true, fmt.Errorf("row %d: %w", doc.Origin.Position, err)
-		case !hasText:
-			r.textless++
-			r.run.RejectBad(doc, "no_text", fmt.Errorf("row %d: its %q is null", doc.Origin.Position, r.text.name()))
-			if r.run.Err() != nil {
-				return false, nil
-			}
-		case !yield(doc):
-			return false, nil
+		if err != nil {
+			return damaged(fmt.Errorf("row %d: %w", row, err))
+		}
+		doc.Origin.Position = row
+		if hasText || r.text == nil {
+			err = r.input.Emit(doc)
+		} else {
+			err = r.input.RejectBad(doc, nil, "no_text", fmt.Errorf("row %d: its %q is null", row, r.text.name()))
+		}
+		if err != nil {
+			return err
 		}
 	}
-	return true, r.checkEnd()
+	if err := r.checkEnd(); err != nil {
+		return damaged(err)
+	}
+	return nil
 }
 
 func (r *reader) checkEnd() (err error) {
@@ -169,13 +170,5 @@ func (r *reader) readText() (text string, ok bool, err error) {
 		return "", false, err
 	}
 	v, err := r.rows.cursors[r.text.first].take(0, r.text.def)
-	return validUTF8(string(v.ByteArray())), true, err
-}
-
-// validUTF8 checks first, which is several times faster than the repair alone.
-func validUTF8(text string) string {
-	if utf8.ValidString(text) {
-		return text
-	}
-	return strings.ToValidUTF8(text, "\uFFFD")
+	return jsonl.ValidUTF8(string(v.ByteArray())), true, err
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/refinedweb-go/refinedweb"
+	"github.com/refinedweb-go/refinedweb/corpus/internal/jsonl"
 )
 
 // A table works out the schema of a file from its documents.
@@ -90,7 +91,7 @@ func (t *table) addField(row []byte, field refinedweb.Field) ([]byte, error) {
 		t.setText(c)
 		return row, nil
 	}
-	value := validUTF8(strings.Trim(field.JSON(), " \t\r\n"))
+	value := jsonl.ValidUTF8(strings.Trim(field.JSON(), " \t\r\n"))
 	row = append(binary.AppendUvarint(binary.AppendUvarint(row, uint64(c.index)+1), uint64(len(value))), value...)
 	stored := row[len(row)-len(value):]
 	c.lastRow = t.rows
@@ -113,10 +114,10 @@ func splitRow(values [][]byte, rows []byte) []byte {
 // column returns the current row's column for a field. A name that the row has
 // used already, as JSON allows, gets a suffix.
 func (t *table) column(field string) (*column, error) {
-	name := validUTF8(field)
+	name := jsonl.ValidUTF8(field)
 	c := t.byName[name]
 	for n := 2; c != nil && (c == t.text || c.lastRow == t.rows && t.rows > 0); n++ {
-		name = fmt.Sprintf("%s_%d", validUTF8(field), n)
+		name = fmt.Sprintf("%s_%d", jsonl.ValidUTF8(field), n)
 		c = t.byName[name]
 	}
 	if c == nil {

@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"runtime"
 
 	"github.com/klauspost/compress/s2"
 
 	"github.com/refinedweb-go/refinedweb"
+	"github.com/refinedweb-go/refinedweb/corpus"
+	"github.com/refinedweb-go/refinedweb/corpus/internal/jsonl"
+	"github.com/refinedweb-go/refinedweb/corpus/internal/tempfile"
 )
 
 // A row group ends with the row that brings it to either size.
@@ -32,9 +34,9 @@ const maxPacking = 8
 // some types, and either copies whole texts into the footer as statistics or
 // writes a page index with false bounds.
 type writer struct {
-	out     io.Writer
+	out     *corpus.Output
 	table   *table
-	scratch *scratch
+	scratch *tempfile.File
 	err     error
 
 	groups  []group // finished
@@ -64,8 +66,13 @@ type textPage struct {
 
 var errFinished = errors.New("the Parquet file has been committed or aborted")
 
-func newWriter(out io.Writer) *writer {
-	return &writer{out: out, table: newTable(), text: new(textPage)}
+func newWriter(out *corpus.Output) (refinedweb.Sink, error) {
+	w := &writer{out: out, table: newTable(), text: new(textPage)}
+	declared, err := decodeSchema(out.Schema)
+	if declared != nil {
+		err = w.table.declare(declared)
+	}
+	return w, err
 }
 
 func (w *writer) Write(doc refinedweb.Document) error {
@@ -77,14 +84,14 @@ func (w *writer) Write(doc refinedweb.Document) error {
 
 func (w *writer) add(doc refinedweb.Document) (err error) {
 	if w.scratch == nil {
-		if w.scratch, err = newScratch(scratchDir(w.out)); err != nil {
+		if w.scratch, err = tempfile.Create(w.out.TempDir()); err != nil {
 			return err
 		}
 	}
 	if w.fields, err = w.table.add(w.fields, doc); err != nil {
 		return fmt.Errorf("%s: %w", doc.Name(), err)
 	}
-	text := validUTF8(doc.Text)
+	text := jsonl.ValidUTF8(doc.Text)
 	w.text.addLevels(0, w.table.text.declared.def)
 	w.text.values = append(le.AppendUint32(w.text.values, uint32(len(text))), text...)
 	w.group.rows++
@@ -140,7 +147,7 @@ func (w *writer) endGroup() error {
 	_, err := w.scratch.Write(fields)
 	w.group.fieldsSize = int64(len(fields))
 	w.groups = append(w.groups, w.group)
-	w.group, w.fields = group{start: w.scratch.size}, w.fields[:0]
+	w.group, w.fields = group{start: w.group.start + w.group.text.packed + w.group.fieldsSize}, w.fields[:0]
 	return err
 }
 
@@ -170,7 +177,7 @@ func (w *writer) Abort() {
 		<-p.done
 	}
 	if w.scratch != nil {
-		w.scratch.discard()
+		w.scratch.Discard()
 	}
 	*w = writer{err: cmp.Or(w.err, errFinished)}
 }

@@ -90,7 +90,7 @@ func (c Config) cached(ctx context.Context, name string, d download) (string, er
 }
 
 func (c Config) fetch(ctx context.Context, d download, file string) error {
-	body, err := c.client().open(ctx, httpObject(d.url), unknown)
+	body, err := c.client().open(ctx, d.url, unknown)
 	if err != nil {
 		return err
 	}

@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/refinedweb-go/refinedweb/internal/dev/httpscript"
 )
 
 func model(url string) download {
@@ -36,10 +38,11 @@ func TestMain(m *testing.M) {
 }
 
 func TestTwentyProcessesAndOneKilled(t *testing.T) {
-	started, good := make(chan struct{}), file(content, `"v1"`)
-	s := serve(t, func(w http.ResponseWriter, r *http.Request) {
-		good(&cutter{w, 100_000, func() { close(started); <-r.Context().Done() }}, r)
-	}, dropAfter(200_000, good))
+	started, good := make(chan struct{}), httpscript.File(content, `"v1"`)
+	s := httpscript.Serve(t, httpscript.CutAfter(100_000, good, func(r *http.Request) {
+		close(started)
+		<-r.Context().Done()
+	}), httpscript.DropAfter(200_000, good))
 	dir := t.TempDir()
 	processes := make([]*exec.Cmd, 20)
 	for i := range processes {
@@ -56,14 +59,14 @@ func TestTwentyProcessesAndOneKilled(t *testing.T) {
 			t.Errorf("process %d: %v", i, err)
 		}
 	}
-	if left, _ := os.ReadDir(filepath.Join(dir, "model")); len(left) != 2 || len(s.seen()) != 3 {
-		t.Errorf("%d requests left %v", len(s.seen()), left)
+	if left, _ := os.ReadDir(filepath.Join(dir, "model")); len(left) != 2 || len(s.Seen()) != 3 {
+		t.Errorf("%d requests left %v", len(s.Seen()), left)
 	}
 }
 
 func TestOnlyWholeFilesAreCached(t *testing.T) {
 	archive := gzipped(string(content))
-	s := serve(t, file(noise(2, 1000), ""), file(archive[:1000], ""), file(archive, ""), file(content, ""))
+	s := httpscript.Serve(t, httpscript.File(noise(2, 1000), ""), httpscript.File(archive[:1000], ""), httpscript.File(archive, ""), httpscript.File(content, ""))
 	c, list := withCache(t.TempDir()), download{url: s.URL + "/list.tar.gz"}
 	if _, err := c.cached(t.Context(), "model", model(s.URL)); err == nil || !strings.Contains(err.Error(), "SHA-256") {
 		t.Errorf("a wrong model gave %v", err)
@@ -76,8 +79,8 @@ func TestOnlyWholeFilesAreCached(t *testing.T) {
 	}
 	get := func(name string, d download, want []byte, requests int) string {
 		path, err := c.cached(t.Context(), name, d)
-		if got, _ := os.ReadFile(path); err != nil || !bytes.Equal(got, want) || len(s.seen()) != requests {
-			t.Errorf("%s: %d bytes after %d requests, error %v", name, len(got), len(s.seen()), err)
+		if got, _ := os.ReadFile(path); err != nil || !bytes.Equal(got, want) || len(s.Seen()) != requests {
+			t.Errorf("%s: %d bytes after %d requests, error %v", name, len(got), len(s.Seen()), err)
 		}
 		return path
 	}

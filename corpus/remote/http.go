@@ -3,6 +3,7 @@ package remote
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,22 +13,31 @@ import (
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/refinedweb-go/refinedweb/corpus"
 )
 
-const maxRedirects = 10
+const (
+	maxRedirects = 10
+	// userAgent tells a server's keepers where to complain.
+	userAgent = "refinedweb (+https://github.com/refinedweb-go/refinedweb)"
+)
 
 var (
-	httpClient = &http.Client{CheckRedirect: checkRedirect, Transport: &http.Transport{
+	sharedTransport = &http.Transport{
 		Proxy:           http.ProxyFromEnvironment,
 		IdleConnTimeout: time.Minute,
 		// Without pings, each try after a stall would join the same dead connection.
 		HTTP2: &http.HTTP2Config{SendPingTimeout: 30 * time.Second},
-	}}
+	}
 
 	errRedirect = errors.New("the server redirects")
 )
+
+// An httpStore serves HTTP URLs, which may hold credentials.
+type httpStore struct{ client *http.Client }
+
+func newHTTPStore(c Config) Store {
+	return httpStore{&http.Client{CheckRedirect: checkRedirect, Transport: bearerTransport{c.token(), c.tokenOrigin()}}}
+}
 
 func checkRedirect(next *http.Request, before []*http.Request) error {
 	next.Header.Del("Referer") // it would hand a signed query to the next host
@@ -40,94 +50,85 @@ func checkRedirect(next *http.Request, before []*http.Request) error {
 	return nil
 }
 
-// An httpObject is a URL, with any credentials.
-type httpObject string
-
-func parseHTTP(raw string) (httpObject, error) {
-	if u, err := url.Parse(raw); err != nil || u.Hostname() == "" {
+func (httpStore) Check(address string) error {
+	if u, err := url.Parse(address); err != nil || u.Hostname() == "" {
 		// The parser's error quotes what it took for a port: often a password.
-		return "", errors.New("a URL is malformed; in a user name or password, write / ? # and % as %2F %3F %23 and %25")
+		return errors.New("a URL is malformed; in a user name or password, write / ? # and % as %2F %3F %23 and %25")
 	}
-	return httpObject(raw), nil
+	return nil
 }
 
-// get probes with GET too, since a URL is signed for one method.
-func (o httpObject) get(ctx context.Context, offset int64, probe bool) (reply, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, string(o), nil)
-	if err != nil {
-		return reply{}, redacted{err}
+// Stat asks for the first byte with GET, since a URL is signed for one method.
+func (s httpStore) Stat(ctx context.Context, url string) (Object, error) {
+	reply, err := s.request(ctx, url, "bytes=0-0")
+	if refusal, ok := errors.AsType[*StatusError](err); ok && refusal.Status == http.StatusRequestedRangeNotSatisfiable {
+		return Object{Version: versionOf(refusal.Header)}, nil // it is empty
 	}
-	request.Header.Set("User-Agent", "refinedweb")
+	if err != nil {
+		return Object{}, err
+	}
+	_ = reply.Body.Close()
+	_, reply.Size, err = reply.span()
+	return reply.Object, err
+}
+
+func (s httpStore) Get(ctx context.Context, url string, offset int64) (Reply, error) {
+	if offset == 0 {
+		return s.request(ctx, url, "")
+	}
+	return s.request(ctx, url, fmt.Sprintf("bytes=%d-", offset))
+}
+
+func (s httpStore) request(ctx context.Context, url, byteRange string) (Reply, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
+	if err != nil {
+		return Reply{}, redacted{err}
+	}
+	request.Header.Set("User-Agent", userAgent)
 	request.Header.Set("Accept-Encoding", "identity") // offsets count stored bytes
-	if span := rangeOf(offset, probe); span != "" {
-		request.Header.Set("Range", span)
+	if byteRange != "" {
+		request.Header.Set("Range", byteRange)
 	}
-	response, err := httpClient.Do(request)
+	response, err := s.client.Do(request)
 	if err != nil {
-		if err = errors.Unwrap(err); errors.Is(err, errRedirect) { // the outer error quotes the URL
-			return reply{}, err
+		cause := errors.Unwrap(err) // the outer error quotes the URL
+		if errors.Is(cause, errRedirect) {
+			return Reply{}, cause
 		}
-		return reply{}, networkError(err)
+		return Reply{}, NetworkError(cause)
 	}
-	r, err := parseResponse(response)
+	reply := Reply{Object: Object{Size: response.ContentLength, Version: versionOf(response.Header)}, Body: response.Body}
+	switch response.StatusCode {
+	case http.StatusOK:
+		err = reply.refuseErrorPage(response.Header)
+	case http.StatusPartialContent:
+		reply.ContentRange = cmp.Or(response.Header.Get("Content-Range"), "(none)")
+	default:
+		err = &StatusError{Status: response.StatusCode, Header: response.Header}
+	}
 	if err != nil {
 		_ = response.Body.Close()
 	}
-	return r, err
-}
-
-func rangeOf(offset int64, probe bool) string {
-	switch {
-	case probe:
-		return "bytes=0-0"
-	case offset > 0:
-		return fmt.Sprintf("bytes=%d-", offset)
-	}
-	return ""
-}
-
-func parseResponse(response *http.Response) (r reply, err error) {
-	r = reply{state: state{response.ContentLength, versionOf(response.Header)}, body: response.Body}
-	switch status := response.StatusCode; status {
-	case http.StatusOK:
-		return r, r.refuseErrorPage(response.Header)
-	case http.StatusPartialContent:
-		r.start, r.size, err = parseContentRange(response.Header.Get("Content-Range"))
-		return r, err
-	case http.StatusRequestedRangeNotSatisfiable:
-		if response.Request.Header.Get("Range") == rangeOf(0, true) {
-			r.size = 0
-			return r, nil
-		}
-		return r, fmt.Errorf("%w: it has shrunk", errChanged)
-	default:
-		err = fmt.Errorf("the server answers %d %s", status, http.StatusText(status))
-		if status == http.StatusNotFound {
-			err = fmt.Errorf("%w: %w", corpus.ErrMissing, err)
-		} else if isBusy(status) || status == http.StatusForbidden { // Common Crawl throttles with that too
-			err = &passing{error: err, wait: retryAfter(response.Header)}
-		}
-		return r, err
-	}
+	return reply, err
 }
 
 // refuseErrorPage catches the proxies and log-in forms that answer 200.
-func (r *reply) refuseErrorPage(header http.Header) error {
+func (r *Reply) refuseErrorPage(header http.Header) error {
 	if !strings.HasPrefix(strings.ToLower(header.Get("Content-Type")), "text/html") {
 		return nil
 	}
-	buffered := bufio.NewReader(r.body)
+	buffered := bufio.NewReader(r.Body)
 	head, err := buffered.Peek(64)
 	if err != nil && err != io.EOF {
 		return broken(err)
 	}
 	if bytes.HasPrefix(bytes.TrimSpace(head), []byte("<")) {
-		return &passing{error: errors.New("the server sends an HTML page, not the file"), doubtful: true}
+		return &transientError{error: errors.New("the server sends an HTML page, not the file"), doubtful: true}
 	}
-	r.body = struct {
+	r.Body = struct {
 		io.Reader
 		io.Closer
-	}{buffered, r.body}
+	}{buffered, r.Body}
 	return nil
 }
 
@@ -139,25 +140,19 @@ func versionOf(header http.Header) string {
 	return header.Get("Last-Modified")
 }
 
-// parseContentRange gives the size -1 where the server does not know it.
-func parseContentRange(value string) (start, size int64, err error) {
+// span returns where the body starts in the object, and the object's size or -1.
+func (r *Reply) span() (start, size int64, err error) {
+	if r.ContentRange == "" {
+		return 0, r.Size, nil
+	}
 	var last int64
 	var total string
-	if _, err = fmt.Sscanf(value, "bytes %d-%d/%s", &start, &last, &total); err == nil && total == "*" {
-		size = -1
-	} else if size, err = strconv.ParseInt(total, 10, 64); err != nil {
-		return 0, 0, fmt.Errorf("the server sends the malformed Content-Range %.80q", value)
+	_, err = fmt.Sscanf(r.ContentRange, "bytes %d-%d/%s", &start, &last, &total)
+	if err == nil && total == "*" {
+		return start, -1, nil
+	}
+	if size, err = strconv.ParseInt(total, 10, 64); err != nil {
+		return 0, 0, fmt.Errorf("the server sends the malformed Content-Range %.80q", r.ContentRange)
 	}
 	return start, size, nil
-}
-
-func retryAfter(header http.Header) time.Duration {
-	value := header.Get("Retry-After")
-	if n, err := strconv.ParseInt(value, 10, 32); err == nil {
-		return time.Duration(n) * time.Second
-	}
-	if when, err := http.ParseTime(value); err == nil {
-		return time.Until(when)
-	}
-	return 0
 }

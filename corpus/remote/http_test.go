@@ -8,17 +8,16 @@ import (
 	"fmt"
 	"io"
 	"log"
+	"log/slog"
 	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
-	"slices"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
 	"github.com/refinedweb-go/refinedweb/corpus"
-	"github.com/refinedweb-go/refinedweb/internal/notice"
+	"github.com/refinedweb-go/refinedweb/internal/dev/httpscript"
 )
 
 // quick is Default with short waits, and with no host to fall back on.
@@ -35,77 +34,6 @@ func noise(seed byte, size int) []byte {
 }
 
 var content = noise(1, 300_000)
-
-// A script answers requests with its steps in turn, and then with the last again.
-type script struct {
-	*httptest.Server
-	mu       sync.Mutex
-	requests []*http.Request
-}
-
-func serve(t *testing.T, steps ...http.HandlerFunc) *script {
-	s := new(script)
-	s.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		s.mu.Lock()
-		step := steps[min(len(s.requests), len(steps)-1)]
-		s.requests = append(s.requests, r)
-		s.mu.Unlock()
-		step(w, r)
-	}))
-	t.Cleanup(s.Close)
-	return s
-}
-
-func (s *script) seen() []*http.Request {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return slices.Clone(s.requests)
-}
-
-func file(data []byte, etag string) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) {
-		if etag != "" {
-			w.Header().Set("ETag", etag)
-		}
-		http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(data))
-	}
-}
-
-func status(code int) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) { http.Error(w, "<html>Not now: "+r.URL.String(), code) }
-}
-
-func withoutRanges(next http.HandlerFunc) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) {
-		r.Header.Del("Range")
-		next(w, r)
-	}
-}
-
-// A cutter lets some bytes of a body through, and then calls end.
-type cutter struct {
-	http.ResponseWriter
-	left int
-	end  func()
-}
-
-func (c *cutter) Write(p []byte) (int, error) {
-	n, err := c.ResponseWriter.Write(p[:min(len(p), c.left)])
-	if c.left -= n; n < len(p) {
-		_ = http.NewResponseController(c.ResponseWriter).Flush()
-		c.end()
-		panic(http.ErrAbortHandler)
-	}
-	return n, err
-}
-
-func dropAfter(n int, next http.HandlerFunc) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) { next(&cutter{w, n, func() {}}, r) }
-}
-
-func stallAfter(n int, next http.HandlerFunc) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) { next(&cutter{w, n, func() { <-r.Context().Done() }}, r) }
-}
 
 func readAll(ctx context.Context, input corpus.Input) ([]byte, error) {
 	body, err := input.Open(ctx)
@@ -133,22 +61,22 @@ func expand(t *testing.T, c Config, args ...string) []corpus.Input {
 }
 
 func TestThrottledAndDropped(t *testing.T) {
-	good := file(content, `"v1"`)
-	s := serve(t, status(503), good, // the probe
-		status(503), status(429), status(403), dropAfter(1000, good),
-		status(403), status(500), dropAfter(0, good), status(429), dropAfter(99_000, good), good)
+	good := httpscript.File(content, `"v1"`)
+	s := httpscript.Serve(t, httpscript.Status(503), good, // the probe
+		httpscript.Status(503), httpscript.Status(429), httpscript.Status(403), httpscript.DropAfter(1000, good),
+		httpscript.Status(403), httpscript.Status(500), httpscript.DropAfter(0, good), httpscript.Status(429), httpscript.DropAfter(99_000, good), good)
 	input := expand(t, quick(), s.URL+"/a.warc.gz")[0]
 	if input.Size != int64(len(content)) || input.Version != "v1" {
 		t.Errorf("got %+v", input)
 	}
 	wantContent(t, input, content)
-	if seen := s.seen(); len(seen) != 12 || seen[11].Header.Get("Range") != "bytes=100000-" {
+	if seen := s.Seen(); len(seen) != 12 || seen[11].Header.Get("Range") != "bytes=100000-" {
 		t.Errorf("%d requests, the last for %q", len(seen), seen[len(seen)-1].Header.Get("Range"))
 	}
 }
 
 func TestServersOfEveryKind(t *testing.T) {
-	good, plain, weak := file(content, `"v1"`), file(content, ""), file(content, `W/"v1"`)
+	good, plain, weak := httpscript.File(content, `"v1"`), httpscript.File(content, ""), httpscript.File(content, `W/"v1"`)
 	chunked := func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(content) }
 	hangUp := func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }
 	labelled := func(key, value string) http.HandlerFunc {
@@ -156,29 +84,29 @@ func TestServersOfEveryKind(t *testing.T) {
 	}
 	page := func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "<html>Busy</html>") }
 	for name, steps := range map[string][]http.HandlerFunc{
-		"more drops than retries": {dropAfter(9000, good)},
-		"no ranges":               {dropAfter(9000, good), dropAfter(10, withoutRanges(good)), withoutRanges(good)},
-		"no version":              {dropAfter(9000, plain), plain},
-		"weak version":            {dropAfter(9000, weak), weak},
-		"no length":               {dropAfter(9000, chunked), chunked},
+		"more drops than retries": {httpscript.DropAfter(9000, good)},
+		"no ranges":               {httpscript.DropAfter(9000, good), httpscript.DropAfter(10, httpscript.WithoutRanges(good)), httpscript.WithoutRanges(good)},
+		"no version":              {httpscript.DropAfter(9000, plain), plain},
+		"weak version":            {httpscript.DropAfter(9000, weak), weak},
+		"no length":               {httpscript.DropAfter(9000, chunked), chunked},
 		"no answer":               {hangUp, hangUp, good},
 		"content encoding":        {labelled("Content-Encoding", "gzip")},
 		"wrong content type":      {labelled("Content-Type", "text/html")},
-		"error page as 200":       {dropAfter(9000, good), page, page, page, good},
+		"error page as 200":       {httpscript.DropAfter(9000, good), page, page, page, good},
 	} {
-		t.Run(name, func(t *testing.T) { wantContent(t, quick().Input(serve(t, steps...).URL, -1, ""), content) })
+		t.Run(name, func(t *testing.T) { wantContent(t, quick().Input(httpscript.Serve(t, steps...).URL, -1, ""), content) })
 	}
-	wantContent(t, expand(t, quick(), serve(t, file(nil, `"empty"`)).URL)[0], nil)
+	wantContent(t, expand(t, quick(), httpscript.Serve(t, httpscript.File(nil, `"empty"`)).URL)[0], nil)
 }
 
 func TestStalls(t *testing.T) {
-	c, good := quick(), file(content, `"v1"`)
+	c, good := quick(), httpscript.File(content, `"v1"`)
 	c.StallSeconds, c.Retries = 0.1, 50
 	silent := func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }
-	wantContent(t, expand(t, c, serve(t, silent, good, silent, stallAfter(9000, good), good).URL)[0], content)
+	wantContent(t, expand(t, c, httpscript.Serve(t, silent, good, silent, httpscript.StallAfter(9000, good), good).URL)[0], content)
 
 	c.Retries = 0
-	if _, err := readAll(t.Context(), c.Input(serve(t, stallAfter(9000, good)).URL, -1, "")); !errors.Is(err, errStalled) {
+	if _, err := readAll(t.Context(), c.Input(httpscript.Serve(t, httpscript.StallAfter(9000, good)).URL, -1, "")); !errors.Is(err, errStalled) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -186,13 +114,13 @@ func TestStalls(t *testing.T) {
 func TestChangedObject(t *testing.T) {
 	other := noise(2, len(content))
 	for name, steps := range map[string][]http.HandlerFunc{
-		"version":    {file(content, `"v1"`), dropAfter(9000, file(content, `"v1"`)), file(other, `"v2"`)},
-		"since plan": {file(content, `"v1"`), file(other, `"v2"`)},
-		"size":       {file(content, `"v1"`), dropAfter(9000, file(content, `"v1"`)), file(other[:50_000], `"v1"`)},
-		"shrunk":     {file(content, `"v1"`), dropAfter(9000, file(content, `"v1"`)), file(other[:50], `"v1"`)},
-		"bytes only": {file(content, ""), dropAfter(9000, file(content, "")), file(other, "")},
+		"version":    {httpscript.File(content, `"v1"`), httpscript.DropAfter(9000, httpscript.File(content, `"v1"`)), httpscript.File(other, `"v2"`)},
+		"since plan": {httpscript.File(content, `"v1"`), httpscript.File(other, `"v2"`)},
+		"size":       {httpscript.File(content, `"v1"`), httpscript.DropAfter(9000, httpscript.File(content, `"v1"`)), httpscript.File(other[:50_000], `"v1"`)},
+		"shrunk":     {httpscript.File(content, `"v1"`), httpscript.DropAfter(9000, httpscript.File(content, `"v1"`)), httpscript.File(other[:50], `"v1"`)},
+		"bytes only": {httpscript.File(content, ""), httpscript.DropAfter(9000, httpscript.File(content, "")), httpscript.File(other, "")},
 	} {
-		got, err := readAll(t.Context(), expand(t, quick(), serve(t, steps...).URL)[0])
+		got, err := readAll(t.Context(), expand(t, quick(), httpscript.Serve(t, steps...).URL)[0])
 		if !errors.Is(err, errChanged) || !bytes.HasPrefix(content, got) {
 			t.Errorf("%s: read %d bytes, error %v", name, len(got), err)
 		}
@@ -211,19 +139,19 @@ func TestFailures(t *testing.T) {
 		cause    string
 		requests int
 	}{
-		{status(404), "404 Not Found", 1},
-		{status(401), "401 Unauthorized", 1},
-		{status(503), "gave up after 6 tries: the server answers 503", 6},
+		{httpscript.Status(404), "404 Not Found", 1},
+		{httpscript.Status(401), "401 Unauthorized", 1},
+		{httpscript.Status(503), "gave up after 6 tries: the server answers 503", 6},
 		{page, "an HTML page", 3},
 		{loop, "redirects more than 10 times", 11},
 		{badRedirect, "Location", 6},
-		{dropAfter(9000, withoutRanges(file(content, ""))), "at byte 9000: gave up", 7},
+		{httpscript.DropAfter(9000, httpscript.WithoutRanges(httpscript.File(content, ""))), "at byte 9000: gave up", 7},
 	} {
-		s := serve(t, c.step)
+		s := httpscript.Serve(t, c.step)
 		url := strings.Replace(s.URL, "//", "//me:SECRET@", 1) + "/a?Signature=SECRET"
 		_, err := readAll(t.Context(), quick().Input(url, -1, ""))
-		if err == nil || !strings.Contains(err.Error(), c.cause) || strings.Contains(err.Error(), "SECRET") || len(s.seen()) != c.requests {
-			t.Errorf("%s: %d requests, error %v", c.cause, len(s.seen()), err)
+		if err == nil || !strings.Contains(err.Error(), c.cause) || strings.Contains(err.Error(), "SECRET") || len(s.Seen()) != c.requests {
+			t.Errorf("%s: %d requests, error %v", c.cause, len(s.Seen()), err)
 		}
 		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 			t.Errorf("%v could pass for the end of the file", err)
@@ -232,7 +160,7 @@ func TestFailures(t *testing.T) {
 }
 
 func TestUntrustedCertificateIsNotRetried(t *testing.T) {
-	s := httptest.NewUnstartedServer(file(content, ""))
+	s := httptest.NewUnstartedServer(httpscript.File(content, ""))
 	s.Config.ErrorLog = log.New(io.Discard, "", 0)
 	s.StartTLS()
 	defer s.Close()
@@ -242,19 +170,22 @@ func TestUntrustedCertificateIsNotRetried(t *testing.T) {
 }
 
 func TestCancelEndsTheWaitThatTheServerAskedFor(t *testing.T) {
-	s := serve(t, func(w http.ResponseWriter, r *http.Request) { w.Header().Set("Retry-After", "500"); status(429)(w, r) })
+	s := httpscript.Serve(t, func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Retry-After", "500")
+		httpscript.Status(429)(w, r)
+	})
 	ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
 	defer cancel()
-	if _, err := quick().Expand(ctx, s.URL); !errors.Is(err, context.DeadlineExceeded) || len(s.seen()) > 1 {
-		t.Errorf("%d requests, error %v", len(s.seen()), err)
+	if _, err := quick().Expand(ctx, s.URL); !errors.Is(err, context.DeadlineExceeded) || len(s.Seen()) > 1 {
+		t.Errorf("%d requests, error %v", len(s.Seen()), err)
 	}
 }
 
 func TestCredentialsAreSentAndNotShown(t *testing.T) {
-	mirror := serve(t, file(content, `"v1"`))
-	s := serve(t, func(w http.ResponseWriter, r *http.Request) {
+	mirror := httpscript.Serve(t, httpscript.File(content, `"v1"`))
+	s := httpscript.Serve(t, func(w http.ResponseWriter, r *http.Request) {
 		if _, password, _ := r.BasicAuth(); password != "SECRET" || r.URL.Query().Get("token") != "SECRET" {
-			status(401)(w, r)
+			httpscript.Status(401)(w, r)
 			return
 		}
 		http.Redirect(w, r, mirror.URL, http.StatusFound)
@@ -277,7 +208,7 @@ func TestCredentialsAreSentAndNotShown(t *testing.T) {
 	if settings, _ := json.Marshal(c); bytes.Contains(settings, []byte("SECRET")) {
 		t.Errorf("settings %s", settings)
 	}
-	for _, r := range mirror.seen() {
+	for _, r := range mirror.Seen() {
 		if r.Referer() != "" {
 			t.Errorf("the mirror was told of %s", r.Referer())
 		}
@@ -290,7 +221,7 @@ func TestMalformedURLs(t *testing.T) {
 		"ftp://me:SECRET@host.invalid/a", "s3://KEY:SE/CRET@bucket/a", "s3://bucket/a?X-Amz-Signature=SECRET",
 	} {
 		_, err := quick().client().locate(url)
-		if shown := fmt.Sprint(err, redact(url)); err == nil || strings.Contains(shown, "CRET") {
+		if shown := fmt.Sprint(err, redactURL(url)); err == nil || strings.Contains(shown, "CRET") {
 			t.Errorf("%s: got %s", url, shown)
 		}
 	}
@@ -309,14 +240,15 @@ func TestValidate(t *testing.T) {
 }
 
 func TestLongWaitsAreExplained(t *testing.T) {
-	busy := status(http.StatusForbidden)
-	server := serve(t, busy, busy, busy, busy, file(content, `"1"`))
-	var said []string
-	ctx := notice.With(t.Context(), func(text string) { said = append(said, text) })
-	if _, err := quick().Expand(ctx, server.URL+"/a.warc?key=SECRET"); err != nil {
+	busy := httpscript.Status(http.StatusForbidden)
+	server := httpscript.Serve(t, busy, busy, busy, busy, httpscript.File(content, `"1"`))
+	var said strings.Builder
+	c := quick()
+	c.Log = slog.New(slog.NewTextHandler(&said, nil))
+	if _, err := c.Expand(t.Context(), server.URL+"/a.warc?key=SECRET"); err != nil {
 		t.Fatal(err)
 	}
-	if all := strings.Join(said, "\n"); len(said) != 2 || !strings.Contains(all, "403") || !strings.Contains(all, "retry 4 of 5") || strings.Contains(all, "SECRET") {
-		t.Errorf("the user was told %q", said)
+	if all := said.String(); strings.Count(all, "\n") != 2 || !strings.Contains(all, "403") || !strings.Contains(all, "retry 4 of 5") || strings.Contains(all, "SECRET") {
+		t.Errorf("the user was told %q", all)
 	}
 }

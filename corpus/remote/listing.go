@@ -27,8 +27,8 @@ func isListing(name string) bool {
 	return strings.HasSuffix(strings.TrimSuffix(strings.ToLower(name), ".gz"), ".paths")
 }
 
-// appendListed appends the files of a listing: one path or URL a line.
-func (c client) appendListed(ctx context.Context, inputs []corpus.Input, listing corpus.Input) ([]corpus.Input, error) {
+// openListing returns the files of a listing: one path or URL a line.
+func (c client) openListing(ctx context.Context, listing corpus.Input) ([]corpus.Input, error) {
 	stored, err := listing.Open(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", listing.Name, err)
@@ -38,7 +38,7 @@ func (c client) appendListed(ctx context.Context, inputs []corpus.Input, listing
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", listing.Name, err)
 	}
-	return append(inputs, listed...), nil
+	return listed, nil
 }
 
 func (c client) readListing(stored io.Reader) (inputs []corpus.Input, err error) {
@@ -62,7 +62,12 @@ func (c client) readListing(stored io.Reader) (inputs []corpus.Input, err error)
 		if err != nil {
 			return nil, fmt.Errorf("line %d: %w", number, err)
 		}
-		inputs = append(inputs, found...)
+		for _, input := range found {
+			if !isURL(line) && len(found) == 1 {
+				input.Listed = strings.TrimLeft(line, "/")
+			}
+			inputs = append(inputs, input)
+		}
 	}
 	if err := lines.Err(); err != nil {
 		return nil, fmt.Errorf("after %d files: %w", len(inputs), err)
@@ -78,7 +83,7 @@ func (c client) listed(line string) ([]corpus.Input, error) {
 		path := strings.TrimLeft(line, "/")
 		switch {
 		case !isPath(path):
-			return nil, fmt.Errorf("%.60q is not a path below base_url", redact(line))
+			return nil, fmt.Errorf("%.60q is not a path below base_url", redactURL(line))
 		case c.BaseURL == "":
 			return nil, errors.New("a path needs base_url")
 		case !isURL(c.BaseURL):
@@ -88,8 +93,8 @@ func (c client) listed(line string) ([]corpus.Input, error) {
 		}
 		line = underBase(c.BaseURL, path)
 	}
-	object, err := c.locate(line)
-	return []corpus.Input{c.input(redact(line), object, unknown)}, err
+	store, err := c.locate(line)
+	return []corpus.Input{c.input(store, line, unknown)}, err
 }
 
 // isPath refuses what would leave the base, and the lines of an error page.

@@ -12,6 +12,8 @@ import (
 	"testing"
 
 	"github.com/klauspost/compress/gzip"
+
+	"github.com/refinedweb-go/refinedweb/internal/dev/httpscript"
 )
 
 func gzipped(text string) []byte {
@@ -42,18 +44,18 @@ func dumpListing(files int) []byte {
 func echoPath(w http.ResponseWriter, r *http.Request) { _, _ = io.WriteString(w, r.URL.Path) }
 
 func TestListingCostsNoRequestPerFile(t *testing.T) {
-	files, listing := serve(t, echoPath), serve(t, file(dumpListing(90_000), `"v1"`))
+	files, listing := httpscript.Serve(t, echoPath), httpscript.Serve(t, httpscript.File(dumpListing(90_000), `"v1"`))
 	c := quick()
 	c.BaseURL = files.URL
 	inputs := expand(t, c, listing.URL+"/warc.paths.gz")
-	if len(inputs) != 90_000 || len(files.seen()) != 0 {
-		t.Fatalf("%d inputs, %d requests for them", len(inputs), len(files.seen()))
+	if len(inputs) != 90_000 || len(files.Seen()) != 0 {
+		t.Fatalf("%d inputs, %d requests for them", len(inputs), len(files.Seen()))
 	}
 	wantContent(t, inputs[901], []byte("/crawl-data/DUMP-2024-10/segments/1/warc/part-00901.warc.gz"))
 }
 
 func TestListingsAsPeopleSaveThem(t *testing.T) {
-	s := serve(t, echoPath)
+	s := httpscript.Serve(t, echoPath)
 	c := quick()
 	c.BaseURL = s.URL + "/base/"
 	text := "\ufeff# mine\r\n\r\nb/100% #1.warc.gz \r\n/a.warc.gz\r\n" + s.URL + "/c.warc.gz"
@@ -71,7 +73,7 @@ func TestListingsAsPeopleSaveThem(t *testing.T) {
 
 func TestBadListings(t *testing.T) {
 	c := quick()
-	c.BaseURL = serve(t, echoPath).URL
+	c.BaseURL = httpscript.Serve(t, echoPath).URL
 	whole := dumpListing(1000)
 	for cause, data := range map[string][]byte{
 		"unexpected EOF": whole[:len(whole)/2],

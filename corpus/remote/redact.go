@@ -17,9 +17,9 @@ func schemeOf(arg string) string {
 
 func isURL(arg string) bool { return schemeOf(arg) != "" }
 
-// redact returns a URL without its user, password, query and fragment, as it may
+// redactURL returns a URL without its user, password, query and fragment, as it may
 // be shown or stored. A path comes back as it is.
-func redact(arg string) string {
+func redactURL(arg string) string {
 	scheme := schemeOf(arg)
 	if scheme == "" {
 		return arg
@@ -59,16 +59,30 @@ func isSigned(key string) bool {
 	return strings.Contains(strings.ToLower(query), "signature=")
 }
 
-var urlPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\w+://[^\s"]+|\?[^\s"]+`) })
+// urlPattern also finds a URL that was cleaned as a path, and has one slash left,
+// and the query of one that is relative.
+var urlPattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)\b(?:\w+://|https?:/|s3:/)[^\s"]*[^\s":]|\?[^\s"=]+=[^\s"]*[^\s":]`)
+})
+
+// Redact takes the user, password and query, which may be secrets, out of the
+// URLs in a message.
+func Redact(message string) string {
+	return urlPattern().ReplaceAllStringFunc(message, func(url string) string {
+		if strings.HasPrefix(url, "?") {
+			return ""
+		}
+		scheme, rest, _ := strings.Cut(url, ":/")
+		if strings.HasPrefix(rest, "/") {
+			return redactURL(url)
+		}
+		return strings.Replace(redactURL(scheme+"://"+rest), "://", ":/", 1)
+	})
+}
 
 // A redacted is an error of a library, whose text may quote URLs.
 type redacted struct{ error }
 
-func (e redacted) Error() string {
-	return urlPattern().ReplaceAllStringFunc(e.error.Error(), func(url string) string {
-		url, _ = cutQuery(redact(url))
-		return url
-	})
-}
+func (e redacted) Error() string { return Redact(e.error.Error()) }
 
 func (e redacted) Unwrap() error { return e.error }

@@ -1,5 +1,5 @@
-// Package remote lists and streams inputs on HTTP servers and in S3, and keeps
-// the downloads that users ask for.
+// Package remote lists and streams inputs on HTTP servers and in other stores,
+// and keeps the downloads that users ask for. Importing corpus/remote/s3 adds S3.
 //
 // A stream rides out throttling, dropped connections and stalls: it backs off,
 // resumes where it was, and fails if the object has changed meanwhile. The user
@@ -17,82 +17,44 @@ import (
 	"github.com/refinedweb-go/refinedweb/corpus"
 )
 
-// Config says how remote inputs are reached. Start from [Default].
-type Config struct {
-	// BaseURL may hold credentials, so JSON leaves it out.
-	BaseURL          string  `toml:"base_url" json:"-" comment:"The URL or folder under which the files of a warc.paths.gz listing lie."`
-	Retries          int     `toml:"retries" json:"retries" comment:"How often in a row a request may be repeated without bringing a new byte."`
-	FirstWaitSeconds float64 `toml:"first_wait_seconds" json:"first_wait_seconds" comment:"The wait before the first repeat. It doubles each time."`
-	MaxWaitSeconds   float64 `toml:"max_wait_seconds" json:"max_wait_seconds" comment:"The longest wait between repeats."`
-	StallSeconds     float64 `toml:"stall_seconds" json:"stall_seconds" comment:"A connection that is silent for this long is dropped and made again."`
-	S3Anonymous      bool    `toml:"s3_anonymous" json:"s3_anonymous" comment:"Read public S3 buckets without credentials."`
-	CacheDir         string  `toml:"cache_dir" json:"cache_dir" comment:"Where downloads are kept. Empty: refinedweb in the user's cache folder."`
-}
-
-// Default returns settings that outlast about seven minutes of refusals, with
-// Common Crawl's server for listings.
-func Default() Config {
-	return Config{
-		BaseURL:          "https://data.commoncrawl.org/",
-		Retries:          12,
-		FirstWaitSeconds: 1,
-		MaxWaitSeconds:   60,
-		StallSeconds:     60,
-	}
-}
-
-// Validate reports every setting that is out of range.
-func (c Config) Validate() error {
-	var errs []error
-	checkSeconds := func(key string, value float64) {
-		if !(value > 0 && value <= 86400) {
-			errs = append(errs, fmt.Errorf("%s is %v: it must be above 0 and at most 86400", key, value))
-		}
-	}
-	checkSeconds("first_wait_seconds", c.FirstWaitSeconds)
-	checkSeconds("max_wait_seconds", c.MaxWaitSeconds)
-	checkSeconds("stall_seconds", c.StallSeconds)
-	if c.Retries < 0 {
-		errs = append(errs, fmt.Errorf("retries is %d: it must be 0 or more", c.Retries))
-	}
-	if isURL(c.BaseURL) {
-		if _, err := c.client().locate(c.BaseURL); err != nil {
-			errs = append(errs, fmt.Errorf("base_url: %w", err))
-		}
-	}
-	return errors.Join(errs...)
-}
-
 // Expand returns the inputs that args name, in their order. An argument is
 //
 //   - an http:// or https:// URL, which costs one request;
-//   - s3://bucket/key, a prefix, or a pattern with *, whose objects come sorted;
+//   - s3://bucket/key, a folder, or a pattern with *, whose objects come sorted;
 //   - a listing such as warc.paths.gz, local or remote, which stands for its files
 //     under BaseURL; they cost no request, and so have no Size or Version;
 //   - or anything that [corpus.Expand] takes.
+//
+// A listing in a folder, or one that only a wildcard matches, is left out.
 func (c Config) Expand(ctx context.Context, args ...string) ([]corpus.Input, error) {
+	listing, err := c.List(ctx, args...)
+	return listing.Inputs, err
+}
+
+// List is like [Config.Expand], and also says what it left out.
+func (c Config) List(ctx context.Context, args ...string) (corpus.Listing, error) {
 	if err := c.Validate(); err != nil {
-		return nil, err
+		return corpus.Listing{}, err
 	}
 	if len(args) == 0 {
-		return corpus.Expand()
+		return corpus.List()
 	}
 	client := c.client()
-	var inputs []corpus.Input
+	var all corpus.Listing
 	for _, arg := range args {
-		found, err := client.expand(ctx, arg)
+		found, err := client.list(ctx, arg)
 		if err != nil {
-			return nil, err
+			return corpus.Listing{}, err
 		}
-		for _, input := range found {
-			if !isListing(input.Name) {
-				inputs = append(inputs, input)
-			} else if inputs, err = client.appendListed(ctx, inputs, input); err != nil {
-				return nil, err
+		if len(found.Inputs) == 1 && isListing(found.Inputs[0].Name) {
+			if found.Inputs, err = client.openListing(ctx, found.Inputs[0]); err != nil {
+				return corpus.Listing{}, err
 			}
 		}
+		all.Inputs = append(all.Inputs, found.Inputs...)
+		all.LeftOut = append(all.LeftOut, found.LeftOut...)
 	}
-	return inputs, nil
+	return all, nil
 }
 
 // Input rebuilds, without a request, an input that [Config.Expand] gave in
@@ -101,7 +63,7 @@ func (c Config) Expand(ctx context.Context, args ...string) ([]corpus.Input, err
 // The name of a remote input lacks its credentials. They are taken from the one
 // of args that has this name, or else from BaseURL if the name lies under it.
 func (c Config) Input(name string, size int64, version string, args ...string) corpus.Input {
-	return corpus.Input{Name: redact(name), Size: size, Version: version, Open: func(ctx context.Context) (io.ReadCloser, error) {
+	open := func(ctx context.Context) (io.ReadCloser, error) {
 		if err := c.Validate(); err != nil {
 			return nil, err
 		}
@@ -116,101 +78,136 @@ func (c Config) Input(name string, size int64, version string, args ...string) c
 		if err != nil {
 			return nil, err
 		}
-		client := c.client()
-		object, err := client.locate(url)
-		if err != nil {
-			return nil, err
-		}
-		return client.open(ctx, object, state{size, version})
-	}}
+		return c.client().open(ctx, url, Object{Size: size, Version: version})
+	}
+	return corpus.Input{Name: redactURL(name), Size: size, Version: version, Open: open}
 }
 
 func (c Config) withCredentials(name string, args []string) (string, error) {
-	args = slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return redact(arg) != name })
-	switch args = slices.Compact(args); {
-	case len(args) > 1:
+	args = slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return redactURL(arg) != name })
+	args = slices.Compact(args)
+	if len(args) > 1 {
 		return "", errors.New("several inputs differ only in their user or query, so the name does not say which one is meant")
-	case len(args) == 1:
+	}
+	if len(args) == 1 {
 		return args[0], nil
 	}
-	if path, ok := strings.CutPrefix(name, redact(underBase(c.BaseURL, ""))); ok && isURL(c.BaseURL) {
+	if path, ok := strings.CutPrefix(name, redactURL(underBase(c.BaseURL, ""))); ok && isURL(c.BaseURL) {
 		return underBase(c.BaseURL, path), nil
 	}
 	return name, nil
 }
 
-// A client holds what the inputs of one call share.
+// A client holds the stores that the inputs of one call share.
 type client struct {
 	Config
-	s3 *s3Client
+	stores map[string]Store // by scheme
 }
 
-func (c Config) client() client { return client{c, &s3Client{anonymous: c.S3Anonymous}} }
+func (c Config) client() client { return client{c, map[string]Store{}} }
 
-// An object is a file on a server.
-type object interface {
-	// get requests the bytes from offset on; with probe, only the first of them.
-	get(ctx context.Context, offset int64, probe bool) (reply, error)
-}
-
-// A state tells one version of an object from another.
-type state struct {
-	size    int64  // -1 if unknown
-	version string // empty if unknown
-}
-
-var unknown = state{size: -1}
-
-type reply struct {
-	state
-	body  io.ReadCloser
-	start int64 // of the body: 0 if the server ignored the range
-}
-
-func (c client) locate(url string) (object, error) {
-	switch scheme := schemeOf(url); scheme {
-	case "http", "https":
-		return parseHTTP(url)
-	case "s3":
-		return c.s3.parse(url)
-	default:
-		return nil, fmt.Errorf("%s:// is not supported: a URL must start with https://, http:// or s3://", scheme)
+// locate returns the store that serves a URL.
+func (c client) locate(url string) (Store, error) {
+	scheme := schemeOf(url)
+	if c.stores[scheme] == nil {
+		store, err := openStore(scheme, c.Config)
+		if err != nil {
+			return nil, err
+		}
+		c.stores[scheme] = store
 	}
+	return c.stores[scheme], c.stores[scheme].Check(url)
 }
 
-func (c client) expand(ctx context.Context, arg string) ([]corpus.Input, error) {
-	if !isURL(arg) {
-		return corpus.Expand(arg)
-	}
-	object, err := c.locate(arg)
+func (c client) open(ctx context.Context, url string, expected Object) (io.ReadCloser, error) {
+	store, err := c.locate(url)
 	if err != nil {
 		return nil, err
 	}
-	var inputs []corpus.Input
-	if inS3, ok := object.(s3Object); ok {
-		inputs, err = c.expandS3(ctx, inS3)
+	return c.input(store, url, expected).Open(ctx)
+}
+
+func (c Config) input(store Store, url string, expected Object) corpus.Input {
+	open := func(ctx context.Context) (io.ReadCloser, error) { return c.openStream(ctx, store, url, expected) }
+	return corpus.Input{Name: redactURL(url), Size: expected.Size, Version: expected.Version, Open: open}
+}
+
+func (c client) list(ctx context.Context, arg string) (corpus.Listing, error) {
+	if !isURL(arg) {
+		return corpus.List(arg)
+	}
+	store, err := c.locate(arg)
+	if err != nil {
+		return corpus.Listing{}, err
+	}
+	var found corpus.Listing
+	if bucket, ok := store.(Bucket); ok {
+		found, err = c.listBucket(ctx, bucket, arg)
 	} else {
-		inputs, err = c.expandOne(ctx, redact(arg), object)
+		found, err = c.listOne(ctx, store, arg)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", redact(arg), err)
+		return found, fmt.Errorf("%s: %w", redactURL(arg), err)
 	}
-	return inputs, nil
+	return found, nil
 }
 
-func (c client) expandOne(ctx context.Context, name string, o object) ([]corpus.Input, error) {
-	found, err := ask(ctx, c.Config, func(ctx context.Context) (state, error) {
-		r, err := o.get(ctx, 0, true)
-		if err == nil {
-			_ = r.body.Close()
-		}
-		return r.state, err
+func (c Config) listOne(ctx context.Context, store Store, url string) (corpus.Listing, error) {
+	var object Object
+	err := c.retry(ctx, url, func(ctx context.Context) (err error) {
+		object, err = store.Stat(ctx, url)
+		return err
 	})
-	return []corpus.Input{c.input(name, o, found)}, err
+	return corpus.Listing{Inputs: []corpus.Input{c.input(store, url, object)}}, err
 }
 
-func (c client) input(name string, o object, s state) corpus.Input {
-	return corpus.Input{Name: name, Size: s.size, Version: s.version, Open: func(ctx context.Context) (io.ReadCloser, error) {
-		return c.open(ctx, o, s)
-	}}
+// listBucket takes the URL for an object, else for a folder or a pattern.
+func (c Config) listBucket(ctx context.Context, bucket Bucket, url string) (corpus.Listing, error) {
+	scheme := schemeOf(url) + "://"
+	url = scheme + url[len(scheme):]
+	prefix, _, isPattern := strings.Cut(url, "*")
+	if !isPattern && !strings.HasSuffix(url, "/") {
+		if strings.Contains(url[len(scheme):], "/") {
+			if found, err := c.listOne(ctx, bucket, url); !errors.Is(err, corpus.ErrMissing) {
+				return found, err
+			}
+		}
+		prefix += "/"
+	}
+	files, err := c.listPrefix(ctx, bucket, prefix)
+	if err != nil {
+		return corpus.Listing{}, err
+	}
+	folder := prefix[:strings.LastIndexByte(prefix, '/')+1]
+	pattern := ""
+	if isPattern { // only * is special, since names may hold the others
+		pattern = strings.NewReplacer(`\`, `\\`, "[", `\[`, "?", `\?`, "{", `\{`, "}", `\}`).Replace(url[len(folder):])
+	}
+	found, err := corpus.ListTree(folder, strings.TrimSuffix(pattern, "/"), files)
+	if err == nil && len(found.Inputs) == 0 {
+		err = errors.New("there is no such object, and no data file under this prefix")
+	}
+	return found, err
+}
+
+func (c Config) listPrefix(ctx context.Context, bucket Bucket, prefix string) ([]corpus.Input, error) {
+	var files []corpus.Input
+	for token := ""; ; {
+		var page []Object
+		var next string
+		err := c.retry(ctx, prefix, func(ctx context.Context) (err error) {
+			page, next, err = bucket.List(ctx, prefix, token)
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+		for _, object := range page {
+			files = append(files, c.input(bucket, object.URL, object))
+		}
+		if next == "" {
+			return files, nil
+		}
+		token = next
+	}
 }

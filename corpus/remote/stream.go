@@ -21,22 +21,23 @@ var errChanged = errors.New("the object changed on the server")
 type stream struct {
 	Config
 	ctx     context.Context
-	object  object
-	state   state
+	store   Store
+	url     string
+	object  Object // what is known of it so far
 	retries retrier
 
 	offset int64
 	hash   xxh3.Hasher // of the bytes before offset
 
-	body     io.ReadCloser // nil between connections
-	watchdog *watchdog
-	fruitful bool // this connection has brought new bytes
-	err      error
+	body      io.ReadCloser // nil between connections
+	watchdog  *watchdog
+	delivered bool // this connection has brought new bytes
+	err       error
 }
 
-func (c client) open(ctx context.Context, o object, expected state) (io.ReadCloser, error) {
-	s := &stream{Config: c.Config, ctx: ctx, object: o, state: expected, retries: c.retrier()}
-	s.retries.proven = expected != unknown
+func (c Config) openStream(ctx context.Context, store Store, url string, expected Object) (io.ReadCloser, error) {
+	s := &stream{Config: c, ctx: ctx, store: store, url: url, object: expected, retries: c.retrier(url)}
+	s.retries.reached = expected != unknown
 	if err := s.connect(); err != nil {
 		return nil, err
 	}
@@ -53,10 +54,10 @@ func (s *stream) Read(p []byte) (n int, err error) {
 		if n > 0 {
 			_, _ = s.hash.Write(p[:n])
 			s.offset += int64(n)
-			s.fruitful = true
+			s.delivered = true
 			s.retries.progress()
 		}
-		switch size := s.state.size; {
+		switch size := s.object.Size; {
 		case size >= 0 && s.offset > size:
 			s.fail(fmt.Errorf("%w: it has grown past %d bytes", errChanged, size))
 			return 0, s.err
@@ -65,7 +66,8 @@ func (s *stream) Read(p []byte) (n int, err error) {
 			s.err = io.EOF
 		default:
 			// A connection that worked is made again at once.
-			if err = s.disconnect(broken(err)); !s.fruitful || s.Retries == 0 {
+			err = s.disconnect(broken(err))
+			if !s.delivered || s.Retries == 0 {
 				s.fail(s.retries.wait(s.ctx, err))
 			}
 		}
@@ -85,7 +87,7 @@ func (s *stream) fail(err error) {
 
 // broken hides the io.EOF of a dropped connection, lest it pass for the end.
 func broken(err error) error {
-	return &passing{error: errors.New("the connection broke: " + redacted{err}.Error())}
+	return &transientError{error: errors.New("the connection broke: " + Redact(err.Error()))}
 }
 
 func (s *stream) readBody(p []byte) (int, error) {
@@ -96,7 +98,8 @@ func (s *stream) readBody(p []byte) (int, error) {
 
 func (s *stream) connect() error {
 	for {
-		s.watchdog, s.fruitful = s.watch(s.ctx), false
+		s.watchdog = s.watch(s.ctx)
+		s.delivered = false
 		err := s.request()
 		if err == nil {
 			s.watchdog.timer.Stop()
@@ -110,27 +113,30 @@ func (s *stream) connect() error {
 
 func (s *stream) request() error {
 	from := s.offset
-	if s.state.version == "" {
+	if s.object.Version == "" {
 		from = 0
 	}
-	r, err := s.object.get(s.watchdog.ctx, from, false)
+	r, err := s.store.Get(s.watchdog.ctx, s.url, from)
 	if err != nil {
 		return err
 	}
-	s.body = r.body
+	s.body = r.Body
+	start, size, err := r.span()
 	switch {
-	case s.state.size >= 0 && r.size >= 0 && r.size != s.state.size:
-		return fmt.Errorf("%w: it had %d bytes, and has %d", errChanged, s.state.size, r.size)
-	case s.state.version != "" && r.version != s.state.version:
-		return fmt.Errorf("%w: its version was %q, and is %q", errChanged, s.state.version, r.version)
-	case r.start != 0 && r.start != from:
-		return fmt.Errorf("the server was asked for byte %d on, and sent byte %d on", from, r.start)
-	case r.start < s.offset:
+	case err != nil:
+		return err
+	case s.object.Size >= 0 && size >= 0 && size != s.object.Size:
+		return fmt.Errorf("%w: it had %d bytes, and has %d", errChanged, s.object.Size, size)
+	case s.object.Version != "" && r.Version != s.object.Version:
+		return fmt.Errorf("%w: its version was %q, and is %q", errChanged, s.object.Version, r.Version)
+	case start != 0 && start != from:
+		return fmt.Errorf("the server was asked for byte %d on, and sent byte %d on", from, start)
+	case start < s.offset:
 		if err := s.skipDelivered(); err != nil {
 			return err
 		}
 	}
-	s.state = state{max(s.state.size, r.size), r.version}
+	s.object = Object{Size: max(s.object.Size, size), Version: r.Version}
 	return nil
 }
 

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 
+	"github.com/refinedweb-go/refinedweb/corpus/remote"
 	"github.com/refinedweb-go/refinedweb/internal/display"
 )
 
@@ -28,16 +28,9 @@ func Exit(err error) {
 	if err == nil {
 		os.Exit(0)
 	}
-	fmt.Fprintf(os.Stderr, "%s: %s\n", filepath.Base(os.Args[0]), display.Safe(redact(err.Error())))
+	fmt.Fprintf(os.Stderr, "%s: %s\n", filepath.Base(os.Args[0]), display.Safe(remote.Redact(err.Error())))
 	if errors.As(err, new(usageError)) {
 		os.Exit(2)
 	}
 	os.Exit(1)
-}
-
-// redact takes the user and the query, which may be secrets, out of the URLs in
-// a message, also those that were mistaken for a path.
-func redact(message string) string {
-	url := regexp.MustCompile(`(?i)\b((?:https?|s3):/+)(?:[^/\s]*@)?([^\s?"]*)(?:\?[^\s"]*[^\s":])?`)
-	return url.ReplaceAllString(message, "$1$2")
 }

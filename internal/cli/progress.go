@@ -10,6 +10,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/refinedweb-go/refinedweb"
+	"github.com/refinedweb-go/refinedweb/corpus/remote"
 	"github.com/refinedweb-go/refinedweb/internal/display"
 )
 
@@ -66,7 +67,7 @@ func (d *Progress) Say(text string) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.clear()
-	_, _ = fmt.Fprintln(d.out, display.Safe(redact(text)))
+	_, _ = fmt.Fprintln(d.out, display.Safe(remote.Redact(text)))
 }
 
 // Clear takes the bar off the screen.

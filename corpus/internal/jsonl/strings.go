@@ -76,10 +76,8 @@ func (s Span) AppendText(dst, line []byte) []byte {
 
 // AppendQuoted appends text as a JSON string. Bytes that are not UTF-8 become U+FFFD.
 func AppendQuoted(dst []byte, text string) []byte {
-	if !utf8.ValidString(text) {
-		text = strings.ToValidUTF8(text, "\uFFFD")
-	}
-	rest := unsafe.Slice(unsafe.StringData(text), len(text)) // only read
+	text = ValidUTF8(text)
+	rest := Bytes(text)
 	dst = append(slices.Grow(dst, len(rest)+2), '"')
 	for {
 		n := plainRun(rest)
@@ -93,4 +91,16 @@ func AppendQuoted(dst []byte, text string) []byte {
 		}
 		rest = rest[n+1:]
 	}
+}
+
+// Bytes returns the bytes of text without copying them. They must not be changed.
+func Bytes(text string) []byte { return unsafe.Slice(unsafe.StringData(text), len(text)) }
+
+// ValidUTF8 replaces the bytes of text that are not UTF-8 with U+FFFD. It checks
+// first, which is several times faster than the repair alone.
+func ValidUTF8(text string) string {
+	if utf8.ValidString(text) {
+		return text
+	}
+	return strings.ToValidUTF8(text, "\uFFFD")
 }

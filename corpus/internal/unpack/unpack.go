@@ -116,6 +116,9 @@ func (u *Reader) Release() {
 // Compressed reports whether the file is.
 func (u *Reader) Compressed() bool { return u.packer != "" }
 
+// Compression returns "gzip", "zstd" or "".
+func (u *Reader) Compression() string { return u.packer }
+
 // DecodeUTF16 turns the rest of the file, which starts with a byte order mark,
 // into UTF-8.
 func (u *Reader) DecodeUTF16() {
@@ -176,19 +179,6 @@ func (u *Reader) Discard(n int) {
 	u.offset += int64(n)
 }
 
-// Skip passes over n bytes, and reports whether there were as many.
-func (u *Reader) Skip(n int64) bool {
-	for n > 0 {
-		step := int(min(int64(len(u.Peek(1))), n))
-		if step == 0 {
-			return false
-		}
-		u.Discard(step)
-		n -= int64(step)
-	}
-	return true
-}
-
 // Read implements [io.Reader].
 func (u *Reader) Read(p []byte) (int, error) {
 	data := u.Peek(1)
@@ -206,11 +196,16 @@ func (u *Reader) Offset() int64 { return u.offset }
 // Err says why Peek gave less than was asked: io.EOF, a *Damage or a failure.
 func (u *Reader) Err() error { return u.err }
 
-// Suspect reports whether the bytes before offset are known to end in a part
-// of the file that is corrupt. Ask only after Peek gave less than was asked.
-func (u *Reader) Suspect(offset int64) bool {
-	damage, ok := errors.AsType[*Damage](u.err)
-	return ok && offset > damage.Trusted
+// Sound reports whether the next n bytes exist, and are not known to be corrupt.
+// It looks a little past them, so that a checksum that ends there is checked.
+func (u *Reader) Sound(n int) bool {
+	const lookahead = 64
+	data := u.Peek(n + lookahead)
+	if len(data) >= n+lookahead {
+		return true
+	}
+	damage, damaged := errors.AsType[*Damage](u.err)
+	return len(data) >= n && (!damaged || u.offset+int64(n) <= damage.Trusted)
 }
 
 // Resume moves on from damage to the next gzip member, if there is one.

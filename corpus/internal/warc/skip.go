@@ -43,7 +43,8 @@ func (rec *Record) mend(headerSize int) bool {
 // into the next record's, which starts at the last version line.
 func lastStart(header []byte) int {
 	for end := len(header); ; {
-		if end = bytes.LastIndex(header[:end], []byte("WARC/")); end <= 0 {
+		end = bytes.LastIndex(header[:end], []byte("WARC/"))
+		if end <= 0 {
 			return max(1, len(header)-lookahead)
 		}
 		if versionLine(header[end:]) {
@@ -64,8 +65,8 @@ func (r *Reader) skipBlock(headerSize int) error {
 	r.seek(rec.Length, room)
 	rest := rec.Length - (r.In.Offset() - start)
 	if rest > int64(r.MaxBlock) {
-		if len(r.In.Peek(r.MaxBlock)) < r.MaxBlock || !r.In.Skip(rest) {
-			return r.errRemain()
+		if len(r.In.Peek(r.MaxBlock)) < r.MaxBlock || !discard(r.In, rest) {
+			return errRemain(&r.record)
 		}
 		if _, err := r.blockEnd(0, 0); err != nil {
 			return r.skip(0, err)
@@ -79,6 +80,19 @@ func (r *Reader) skipBlock(headerSize int) error {
 	}
 	rec.Block = rec.Raw[headerSize:]
 	return nil
+}
+
+// discard passes over n bytes, and reports whether there were as many.
+func discard(in Input, n int64) bool {
+	for n > 0 {
+		step := int(min(int64(len(in.Peek(1))), n))
+		if step == 0 {
+			return false
+		}
+		in.Discard(step)
+		n -= int64(step)
+	}
+	return true
 }
 
 // keep passes over n buffered bytes, and adds them to Raw while there is room.
@@ -103,7 +117,8 @@ func (r *Reader) seek(limit int64, room int) bool {
 		}
 		n = int(min(int64(n), limit))
 		r.keep(n, room)
-		if limit -= int64(n); at >= 0 || len(data) == 0 {
+		limit -= int64(n)
+		if at >= 0 || len(data) == 0 {
 			return n == at
 		}
 	}
@@ -118,7 +133,8 @@ func Find(data []byte) int {
 		if i < 0 {
 			return -1
 		}
-		if at += i; versionLine(data[at:]) {
+		at += i
+		if versionLine(data[at:]) {
 			return at
 		}
 	}

@@ -1,5 +1,5 @@
 // Package warc reads the records of WARC files (ISO 28500, and the drafts from
-// 0.17 on) and the HTTP responses in them.
+// 0.17 on) and of ARC files, and the HTTP responses in them.
 //
 // A record is a version line, "name: value" fields, a blank line, a block of
 // Content-Length bytes, and two line ends:
@@ -20,8 +20,6 @@ import (
 	"mime"
 	"strconv"
 	"strings"
-
-	"github.com/refinedweb-go/refinedweb/corpus/internal/unpack"
 )
 
 // Faults that reach beyond one record.
@@ -29,6 +27,8 @@ var (
 	ErrCut  = errors.New("the file is cut short")
 	ErrLost = errors.New("more than a record's worth was skipped")
 )
+
+var errCorrupt = errors.New("it is in corrupt data")
 
 const (
 	trailer = "\r\n\r\n"
@@ -46,7 +46,8 @@ type Record struct {
 	URI         string
 	Date        string
 	ContentType string
-	Length      int64 // of the block
+	PayloadType string // WARC-Identified-Payload-Type: what the crawler took the body for
+	Length      int64  // of the block
 	// Block is shorter than Length if that is over the limit.
 	Block []byte
 	// Raw is the header and Block, or all that was skipped of a faulty record.
@@ -55,9 +56,17 @@ type Record struct {
 	digest []byte // WARC-Block-Digest
 }
 
+// An Input is a window on a file's bytes, as corpus.File is.
+type Input interface {
+	Peek(n int) []byte
+	Discard(n int)
+	Offset() int64
+	Sound(n int) bool
+}
+
 // A Reader reads records.
 type Reader struct {
-	In        *unpack.Reader
+	In        Input
 	MaxHeader int
 	MaxBlock  int
 
@@ -65,18 +74,10 @@ type Reader struct {
 }
 
 // Next returns the next record. With any error but io.EOF, the record is a
-// faulty one that has been skipped, and reading can go on. After io.EOF, In.Err
-// says why the input ended.
+// faulty one that has been skipped, and reading can go on.
 func (r *Reader) Next() (*Record, error) {
-	for {
-		data := r.In.Peek(1)
-		if len(data) == 0 {
-			return nil, io.EOF
-		}
-		gap := lineEnds(data)
-		if r.In.Discard(gap); gap < len(data) {
-			break
-		}
+	if !skipLineEnds(r.In) {
+		return nil, io.EOF
 	}
 	rec := &r.record
 	*rec = Record{Offset: r.In.Offset(), digest: rec.digest[:0]}
@@ -89,7 +90,8 @@ func (r *Reader) Next() (*Record, error) {
 	}
 	end, err := r.blockEnd(size, size+int(rec.Length))
 	if err != nil {
-		if err = r.skip(size, err); rec.mend(size) {
+		err = r.skip(size, err)
+		if rec.mend(size) {
 			return rec, nil
 		}
 		return rec, err
@@ -99,6 +101,18 @@ func (r *Reader) Next() (*Record, error) {
 	rec.Length = int64(len(rec.Block))
 	r.In.Discard(end)
 	return rec, nil
+}
+
+// skipLineEnds passes over the gap between records, and reports whether more follows.
+func skipLineEnds(in Input) bool {
+	for {
+		data := in.Peek(1)
+		gap := lineEnds(data)
+		in.Discard(gap)
+		if gap < len(data) || len(data) == 0 {
+			return len(data) > 0
+		}
+	}
 }
 
 // readHeader fills in the record from its header. It returns the size of that,
@@ -114,7 +128,8 @@ func (r *Reader) readHeader() (int, error) {
 		if seen >= r.MaxHeader {
 			return r.MaxHeader, fmt.Errorf("the header is over max_header_bytes (%d)", r.MaxHeader)
 		}
-		if data = r.In.Peek(2 * seen); len(data) == seen {
+		data = r.In.Peek(2 * seen)
+		if len(data) == seen {
 			return seen, fmt.Errorf("%w inside a header", ErrCut)
 		}
 		size = headerEnd(data[:min(len(data), r.MaxHeader)])
@@ -140,6 +155,9 @@ func (rec *Record) parse(header []byte) error {
 			field = &rec.Date
 		case is(name, "Content-Type"):
 			field = &rec.ContentType
+		case is(name, "WARC-Identified-Payload-Type"):
+			rec.PayloadType = string(value)
+			continue
 		case is(name, "Content-Length"):
 			field = &length
 		case is(name, "WARC-Block-Digest"):
@@ -164,7 +182,8 @@ func (rec *Record) parse(header []byte) error {
 		rec.URI = rec.URI[1 : len(rec.URI)-1]
 	}
 	n, err := strconv.ParseUint(length, 10, 63)
-	switch rec.Length = int64(n); {
+	rec.Length = int64(n)
+	switch {
 	case rec.Type == "":
 		return errors.New("the header has no WARC-Type")
 	case err != nil:
@@ -176,22 +195,23 @@ func (rec *Record) parse(header []byte) error {
 // blockEnd checks that a record ends after the block that is said to lie from
 // start to end in the unread input, and returns where the block does end.
 func (r *Reader) blockEnd(start, end int) (int, error) {
-	data := r.In.Peek(end + lookahead)
-	last := len(data) < end+lookahead
-	switch {
-	case len(data) < end:
-		return 0, r.errRemain()
-	case last && r.In.Suspect(r.In.Offset()+int64(end)):
-		return 0, errors.New("it is in corrupt data")
+	data := r.In.Peek(end + len(trailer))
+	if len(data) < end {
+		return 0, errRemain(&r.record)
 	}
-	after := data[end:min(len(data), end+lookahead)]
-	if bytes.HasPrefix(after, []byte(trailer)) {
+	ended := bytes.HasPrefix(data[end:], []byte(trailer))
+	if !r.In.Sound(end) {
+		return 0, errCorrupt
+	}
+	if ended {
 		return end, nil
 	}
+	data = r.In.Peek(end + lookahead)
+	after := data[end:min(len(data), end+lookahead)]
 	// Some writers end records otherwise, or count line ends into the block.
 	gap := lineEnds(after)
 	if gap < len(after) && !startsWithVersion(after[gap:]) {
-		return 0, r.errLength()
+		return 0, errLength(&r.record)
 	}
 	if bytes.HasSuffix(data[start:end+gap], []byte(trailer)) {
 		return end + gap - len(trailer), nil
@@ -199,10 +219,10 @@ func (r *Reader) blockEnd(start, end int) (int, error) {
 	return end, nil
 }
 
-func (r *Reader) errRemain() error {
-	return fmt.Errorf("%w: Content-Length is %d, more bytes than remain", ErrCut, r.record.Length)
+func errRemain(rec *Record) error {
+	return fmt.Errorf("%w: Content-Length is %d, more bytes than remain", ErrCut, rec.Length)
 }
 
-func (r *Reader) errLength() error {
-	return fmt.Errorf("the record does not end after its Content-Length of %d", r.record.Length)
+func errLength(rec *Record) error {
+	return fmt.Errorf("the record does not end after its Content-Length of %d", rec.Length)
 }

@@ -1,8 +1,7 @@
-package remote
+package s3_test
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -17,8 +16,45 @@ import (
 	"testing"
 	"time"
 
+	"github.com/aws/aws-sdk-go-v2/config"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
+
+	"github.com/refinedweb-go/refinedweb/corpus"
+	"github.com/refinedweb-go/refinedweb/corpus/remote"
+	_ "github.com/refinedweb-go/refinedweb/corpus/remote/s3"
+	"github.com/refinedweb-go/refinedweb/internal/dev/httpscript"
 )
+
+var content = bytes.Repeat([]byte("some bytes of an object, "), 12_000)
+
+func quick() remote.Config {
+	return remote.Config{Retries: 5, FirstWaitSeconds: 0.001, MaxWaitSeconds: 0.004, StallSeconds: 60}
+}
+
+func expand(t *testing.T, c remote.Config, url string) []corpus.Input {
+	t.Helper()
+	inputs, err := c.Expand(t.Context(), url)
+	if err != nil {
+		t.Fatalf("listing: %v", err)
+	}
+	return inputs
+}
+
+func readAll(t *testing.T, input corpus.Input) (data []byte, err error) {
+	body, err := input.Open(t.Context())
+	if err == nil {
+		data, err = io.ReadAll(body)
+		_ = body.Close()
+	}
+	return data, err
+}
+
+func wantContent(t *testing.T, input corpus.Input, want []byte) {
+	t.Helper()
+	if got, err := readAll(t, input); err != nil || !bytes.Equal(got, want) {
+		t.Errorf("%s gave %.40q, %v", input.Name, got, err)
+	}
+}
 
 // useS3 points the SDK at endpoint alone, whatever the user's own settings.
 func useS3(t *testing.T, endpoint string) {
@@ -43,14 +79,21 @@ func startSeaweedFS(t *testing.T) string {
 	if err != nil {
 		t.Skip("weed (SeaweedFS) is not on PATH")
 	}
+	if testing.Short() {
+		t.Skip("the server takes seconds to start")
+	}
 	dir := t.TempDir()
 	identities := `{"identities": [{"name": "test", "actions": ["Admin", "Read", "List", "Write"],
 		"credentials": [{"accessKey": "KEYID", "secretKey": "SECRET"}]}]}`
+	settings := filepath.Join(dir, "s3.json")
+	if err := os.WriteFile(settings, []byte(identities), 0o600); err != nil {
+		t.Fatal(err)
+	}
 	args := []string{
 		"-logdir=" + dir, "server", "-dir=" + dir, "-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.telemetry=false",
 		"-master.peers=none", "-master.volumeSizeLimitMB=16", "-volume.max=32", "-volume.minFreeSpace=1MiB",
 		"-filer", "-filer.localSocket=filer.sock",
-		"-s3", "-s3.localSocket=s3.sock", "-s3.port.iceberg=0", "-s3.config=" + save(t, "s3.json", []byte(identities)),
+		"-s3", "-s3.localSocket=s3.sock", "-s3.port.iceberg=0", "-s3.config=" + settings,
 	}
 	var reserved []net.Listener
 	for _, port := range []string{"s3.port", "s3.port.grpc", "master.port", "master.port.grpc", "volume.port", "volume.port.grpc", "filer.port", "filer.port.grpc"} {
@@ -75,10 +118,11 @@ func startSeaweedFS(t *testing.T) string {
 func TestSeaweedFS(t *testing.T) {
 	endpoint := startSeaweedFS(t)
 	useS3(t, endpoint)
-	sdk, err := new(s3Client).load(t.Context())
+	settings, err := config.LoadDefaultConfig(t.Context(), config.WithRegion("us-east-1"))
 	if err != nil {
 		t.Fatal(err)
 	}
+	sdk := s3.NewFromConfig(settings, func(o *s3.Options) { o.UsePathStyle = true })
 	put := func(key string, data []byte) {
 		for deadline := time.Now().Add(2 * time.Minute); ; time.Sleep(200 * time.Millisecond) { // the server may be starting
 			_, _ = sdk.CreateBucket(t.Context(), &s3.CreateBucketInput{Bucket: new("corpus")})
@@ -94,7 +138,7 @@ func TestSeaweedFS(t *testing.T) {
 		put(key, []byte(key))
 	}
 	put("big", content)
-	put("warc.paths.gz", gzipped("z.jsonl\nsub/c.jsonl\n"))
+	put("warc.paths", []byte("z.jsonl\nsub/c.jsonl\n"))
 	c := quick()
 	c.BaseURL = "s3://corpus/dump"
 
@@ -102,7 +146,7 @@ func TestSeaweedFS(t *testing.T) {
 		"dump":          {odd, "dump/sub/c.jsonl", "dump/z.jsonl"},
 		"dump/sub/":     {"dump/sub/c.jsonl"},
 		"dump*/*.jsonl": {"dump/z.jsonl", "dump2/d.jsonl"},
-		"warc.paths.gz": {"dump/z.jsonl", "dump/sub/c.jsonl"},
+		"warc.paths":    {"dump/z.jsonl", "dump/sub/c.jsonl"},
 		odd:             {odd},
 	} {
 		var keys []string
@@ -125,17 +169,17 @@ func TestSeaweedFS(t *testing.T) {
 	t.Run("throttled and dropped", func(t *testing.T) {
 		target, _ := url.Parse(endpoint)
 		pass := httputil.NewSingleHostReverseProxy(target).ServeHTTP
-		s := serve(t, status(503), pass, status(503), dropAfter(100_000, pass), status(500), pass)
+		s := httpscript.Serve(t, httpscript.Status(503), pass, httpscript.Status(503), httpscript.DropAfter(100_000, pass), httpscript.Status(500), pass)
 		useS3(t, s.URL)
 		wantContent(t, expand(t, c, "s3://corpus/big")[0], content)
-		if seen := s.seen(); len(seen) != 6 || seen[5].Header.Get("Range") != "bytes=100000-" {
+		if seen := s.Seen(); len(seen) != 6 || seen[5].Header.Get("Range") != "bytes=100000-" {
 			t.Errorf("%d requests", len(seen))
 		}
 	})
 	t.Run("changed", func(t *testing.T) {
 		input := expand(t, c, "s3://corpus/big")[0]
-		put("big", noise(2, len(content)))
-		if _, err := readAll(t.Context(), input); !errors.Is(err, errChanged) {
+		put("big", bytes.ToUpper(content))
+		if _, err := readAll(t, input); !strings.Contains(fmt.Sprint(err), "changed on the server") {
 			t.Errorf("got %v", err)
 		}
 	})
@@ -158,17 +202,17 @@ func TestS3RegionsAndPages(t *testing.T) {
 		w.Header().Set("X-Amz-Bucket-Region", "eu-west-3")
 		w.WriteHeader(http.StatusMovedPermanently)
 	}
-	s := serve(t, moved, page("a", "<NextContinuationToken>more</NextContinuationToken>"), status(503), dropAfter(30, page("b", "")), page("b", ""))
+	s := httpscript.Serve(t, moved, page("a", "<NextContinuationToken>more</NextContinuationToken>"), httpscript.Status(503), httpscript.DropAfter(30, page("b", "")), page("b", ""))
 	useS3(t, s.URL)
 	inputs := expand(t, quick(), "s3://bucket")
-	last := s.seen()[len(s.seen())-1]
+	last := s.Seen()[len(s.Seen())-1]
 	if len(inputs) != 2 || last.URL.Query().Get("continuation-token") != "more" || !strings.Contains(last.Header.Get("Authorization"), "/eu-west-3/") {
 		t.Errorf("inputs %v, last request %v", inputs, last)
 	}
 }
 
 func TestS3WithoutCredentials(t *testing.T) {
-	s := serve(t, func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "public") })
+	s := httpscript.Serve(t, func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "public") })
 	useS3(t, s.URL)
 	t.Setenv("AWS_ACCESS_KEY_ID", "")
 	t.Setenv("AWS_SECRET_ACCESS_KEY", "")
@@ -178,7 +222,24 @@ func TestS3WithoutCredentials(t *testing.T) {
 	}
 	c.S3Anonymous = true
 	wantContent(t, expand(t, c, "s3://bucket/key")[0], []byte("public"))
-	if signature := s.seen()[0].Header.Get("Authorization"); signature != "" {
+	if signature := s.Seen()[0].Header.Get("Authorization"); signature != "" {
 		t.Errorf("signed with %s", signature)
+	}
+}
+
+func TestCommonCrawlBucketWithoutCredentials(t *testing.T) {
+	s := httpscript.Serve(t, httpscript.Status(http.StatusForbidden))
+	useS3(t, s.URL)
+	t.Setenv("AWS_ACCESS_KEY_ID", "")
+	t.Setenv("AWS_SECRET_ACCESS_KEY", "")
+	c := quick()
+	for _, c.S3Anonymous = range []bool{false, true} {
+		_, err := c.Expand(t.Context(), "s3://commoncrawl/crawl-data/a.warc.gz")
+		if message := fmt.Sprint(err); !strings.Contains(message, "https://data.commoncrawl.org/crawl-data/a.warc.gz") || strings.Contains(message, "s3_anonymous") {
+			t.Errorf("anonymous %v: got %v", c.S3Anonymous, err)
+		}
+	}
+	if len(s.Seen()) != 1 {
+		t.Errorf("%d requests", len(s.Seen()))
 	}
 }
