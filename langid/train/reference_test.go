@@ -1,10 +1,12 @@
 package train_test
 
 import (
+	"maps"
 	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -33,12 +35,13 @@ func (s set) save(tb testing.TB) (path string, texts []string) {
 	tb.Helper()
 	var file strings.Builder
 	const rounds = 1000
+	labels := slices.Sorted(maps.Keys(s))
 	for round := range rounds {
-		for _, input := range s.inputs() {
-			all := s[input.Label]
+		for _, label := range labels {
+			all := s[label]
 			for _, text := range all[round*len(all)/rounds : (round+1)*len(all)/rounds] {
 				texts = append(texts, text)
-				file.WriteString("__label__" + input.Label + " " + strings.ReplaceAll(text, "\n", " ") + "\n")
+				file.WriteString("__label__" + label + " " + strings.ReplaceAll(text, "\n", " ") + "\n")
 			}
 		}
 	}
@@ -83,15 +86,17 @@ func supervised(tb testing.TB, input string, c train.Config, rate string) (path 
 }
 
 func TestNoLessAccurateThanFastText(t *testing.T) {
-	training, unseen := invented(300, 1), invented(500, 2)
+	training, unseen := invented(100, 1), invented(500, 2)
 	input, _ := training.save(t)
-	c := train.Default()
-	c.Dim, c.Epochs, c.Buckets, c.HoldOut = 16, 5, 100_000, 0
-	path, _ := run(t, c, training)
-	ours := unseen.accuracy(load(t, path))
-	for _, rate := range []string{"0.1", "1"} {
-		if theirs := unseen.accuracy(load(t, supervised(t, input, c, rate))); ours < theirs {
-			t.Errorf("accuracy %.3f, and fastText's %.3f at a rate of %s", ours, theirs, rate)
+	for _, epochs := range []int{5, 25} {
+		c := train.Default()
+		c.Dim, c.Epochs, c.Buckets, c.HoldOut = 16, epochs, 100_000, 0
+		path, _ := run(t, c, training)
+		ours := unseen.accuracy(load(t, path))
+		for _, rate := range []string{"0.1", "1"} {
+			if theirs := unseen.accuracy(load(t, supervised(t, input, c, rate))); ours < theirs {
+				t.Errorf("%d epochs: accuracy %.3f, and fastText's %.3f at a rate of %s", epochs, ours, theirs, rate)
+			}
 		}
 	}
 }

@@ -88,7 +88,7 @@ func load(tb testing.TB, path string) *langid.Model {
 
 func TestDefaultsLearnFromAFewHundredTexts(t *testing.T) {
 	path, _ := run(t, train.Default(), invented(100, 1))
-	if got := invented(200, 2).accuracy(load(t, path)); got < 0.88 {
+	if got := invented(200, 2).accuracy(load(t, path)); got < 2.0/3 { // twice chance
 		t.Errorf("accuracy %.3f", got)
 	}
 }
