@@ -7,6 +7,7 @@ import (
 
 	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/internal/text/langtag"
+	"github.com/refinedweb-go/refinedweb/internal/text/verbatim"
 	"github.com/refinedweb-go/refinedweb/langid"
 )
 
@@ -25,7 +26,11 @@ func loadLanguage(c langid.Config) (loaded, error) {
 		stage: filter.Stage(),
 		used:  map[string]string{"Language model": about},
 		explain: func(doc refinedweb.Document, f *Finding) {
-			f.Languages = model.Predict(doc.Text, 5)
+			text := doc.Text
+			if c.ProseOnly {
+				text = verbatim.ProseOf(text).Text
+			}
+			f.Languages = model.Predict(text, 5)
 		},
 	}, nil
 }
