@@ -47,7 +47,8 @@ func program(snippet string) string {
 	return "package main\nimport \"context\"\n" + imports + "var ctx = context.Background()\nfunc main() {\n" + snippet + "}\n"
 }
 
-func TestCommandsAndSnippetsRun(t *testing.T) {
+// newClone returns a folder that looks like a fresh clone, and a way to run scripts there.
+func newClone(t *testing.T) (clone string, run func(page, script string)) {
 	if testing.Short() {
 		t.Skip("builds several programs")
 	}
@@ -61,7 +62,7 @@ func TestCommandsAndSnippetsRun(t *testing.T) {
 			}
 		}
 	}
-	run := func(page, script string) {
+	return clone, func(page, script string) {
 		cmd := exec.CommandContext(t.Context(), "sh", "-ec", script)
 		cmd.Dir = clone
 		cmd.Env = append(cmd.Environ(), "GOBIN="+bin, "PATH="+bin+":"+os.Getenv("PATH"))
@@ -69,6 +70,10 @@ func TestCommandsAndSnippetsRun(t *testing.T) {
 			t.Fatalf("%s: %v\n%s\n%s", page, err, script, out)
 		}
 	}
+}
+
+func TestCommandsAndSnippetsRun(t *testing.T) {
+	clone, run := newClone(t)
 	for _, page := range []string{"../README.md", "command.md", "dedup.md", "clusters.md"} {
 		for _, script := range blocks(t, page, "sh") {
 			run(page, script)

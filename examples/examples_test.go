@@ -1,6 +1,8 @@
 package examples
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -10,7 +12,7 @@ import (
 
 func TestExamples(t *testing.T) {
 	if testing.Short() {
-		t.Skip("builds five programs")
+		t.Skip("builds the programs")
 	}
 	dir := t.TempDir()
 	if out, err := exec.Command("go", "build", "-o", dir, "./...").CombinedOutput(); err != nil {
@@ -36,6 +38,25 @@ func TestExamples(t *testing.T) {
 		cmd.Dir = dir
 		if out, err := cmd.CombinedOutput(); err != nil || !strings.Contains(string(out), c.want) || strings.Contains(string(out), "mirror") {
 			t.Errorf("%v: %v, and no %q in\n%s", c.args, err, c.want, out)
+		}
+	}
+}
+
+// released has the start of the SHA-256 of each example of the first release.
+var released = map[string]string{
+	"cluster":   "a086a159aa130177",
+	"crawl":     "5f33fef93d4d6556",
+	"dedup":     "50be923fc2873866",
+	"onefilter": "f0aea50ff24fe1e7",
+	"pipeline":  "d92bd30b84e19866",
+}
+
+// With TestExamples, this shows that programs written for that release still run.
+func TestReleasedExamplesAreUnchanged(t *testing.T) {
+	for name, want := range released {
+		source, err := os.ReadFile(filepath.Join(name, "main.go"))
+		if sum := fmt.Sprintf("%x", sha256.Sum256(source)); err != nil || !strings.HasPrefix(sum, want) {
+			t.Errorf("%s has changed (%v): show anything new in a new example", name, err)
 		}
 	}
 }
