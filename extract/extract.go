@@ -108,7 +108,7 @@ func (c Config) Stage() refinedweb.Stage {
 	if err := c.Validate(); err != nil {
 		return refinedweb.Invalid(name, err)
 	}
-	return refinedweb.Step(name, fingerprint.Of(c), func(doc *refinedweb.Document, _ *refinedweb.Notes) error {
+	step := refinedweb.Step(name, fingerprint.Of(c), func(doc *refinedweb.Document, _ *refinedweb.Notes) error {
 		if doc.Page == nil {
 			return nil
 		}
@@ -122,7 +122,12 @@ func (c Config) Stage() refinedweb.Stage {
 		doc.Text, doc.Page = text, nil
 		return nil
 	})
+	engine, _ := findEngine(c.Engine) // Validate has found it
+	return refinedweb.Versioned(renderVersion+engine.Version, step)
 }
+
+// renderVersion counts the changes to parsing and rendering, which all engines share.
+const renderVersion = 1
 
 // A workspace holds the buffers for one page at a time.
 type workspace struct {
