@@ -4,11 +4,13 @@ import (
 	"github.com/refinedweb-go/refinedweb/extract"
 	"github.com/refinedweb-go/refinedweb/minhash"
 	"github.com/refinedweb-go/refinedweb/suffixarray"
+	"github.com/refinedweb-go/refinedweb/urlfilter"
 )
 
 // asWritten turns off each of the default recipe's improvements on the paper.
 func (c *Config) asWritten() {
 	c.URL.Blocklist = "ut1"
+	c.URL.HostStems = urlfilter.HostStems{}
 	c.Extract.Engine = extract.Trafilatura
 	c.Language.Model = "lid.176"
 	c.MinHash.Keep = minhash.Random

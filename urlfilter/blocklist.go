@@ -31,7 +31,9 @@ type Blocklist struct {
 	Entries int `json:"entries"`
 	// Skipped counts the lines of UT1 lists that are not entries.
 	Skipped int `json:"skipped,omitempty"`
-	// Categories are the wanted UT1 categories that have entries, and Missing
+	// Parts counts the files that hold a piece of a list, as domains.0 does.
+	Parts int `json:"parts,omitempty"`
+	// Categories are the wanted UT1 categories that have domains, and Missing
 	// those that have none. Both are empty for a plain list.
 	Categories []string `json:"categories,omitempty"`
 	Missing    []string `json:"missing,omitempty"`
@@ -46,8 +48,9 @@ const maxUnpacked = 4 << 30
 type loader struct {
 	sites   siteBuilder
 	wanted  []string       // a category's index is its tag
-	found   map[string]int // entries read for each category seen; nil for a plain list
+	found   map[string]int // domains read for each category seen; nil for a plain list
 	skipped int
+	parts   map[listName]map[int][]byte // the pieces of split lists, by their numbers
 }
 
 func loadBlocklist(name string, categories []string) (siteSet, Blocklist, error) {
@@ -61,10 +64,14 @@ func loadBlocklist(name string, categories []string) (siteSet, Blocklist, error)
 	if err := l.read(name, sum); err != nil {
 		return siteSet{}, Blocklist{}, err
 	}
+	parts, err := l.readParts()
+	if err != nil {
+		return siteSet{}, Blocklist{}, err
+	}
 	if l.sites.entries == 0 {
 		return siteSet{}, Blocklist{}, l.whyEmpty()
 	}
-	about := Blocklist{Path: name, SHA256: hex.EncodeToString(sum.Sum(nil)), Entries: l.sites.entries, Skipped: l.skipped}
+	about := Blocklist{Path: name, SHA256: hex.EncodeToString(sum.Sum(nil)), Entries: l.sites.entries, Skipped: l.skipped, Parts: parts}
 	for _, category := range l.wanted {
 		if l.found[category] > 0 {
 			about.Categories = append(about.Categories, category)
@@ -132,8 +139,8 @@ func (l *loader) readTar(archive *tar.Reader) error {
 		} else if err != nil {
 			return err
 		}
-		if category, ok := l.wants(header.Name); ok && header.Typeflag == tar.TypeReg {
-			if err := l.readCategory(archive, category); err != nil {
+		if list, ok := l.wants(header.Name); ok && header.Typeflag == tar.TypeReg {
+			if err := l.readFile(archive, list); err != nil {
 				return fmt.Errorf("%s: %w", header.Name, err)
 			}
 		}
@@ -149,7 +156,7 @@ func (l *loader) readTree(tree fs.FS, root string, sum io.Writer) error {
 			return err
 		}
 		for _, name := range names {
-			category, ok := l.wants(path.Join(root, name))
+			list, ok := l.wants(path.Join(root, name))
 			if !ok {
 				continue
 			}
@@ -157,8 +164,8 @@ func (l *loader) readTree(tree fs.FS, root string, sum io.Writer) error {
 			if err != nil {
 				return err
 			}
-			fmt.Fprintf(sum, "\x00%s/%s\x00", category, path.Base(name))
-			err = l.readCategory(io.TeeReader(file, sum), category)
+			fmt.Fprintf(sum, "\x00%s/%s\x00", list.category, path.Base(name))
+			err = l.readFile(io.TeeReader(file, sum), list)
 			file.Close()
 			if err != nil {
 				return fmt.Errorf("%s: %w", name, err)
@@ -166,41 +173,6 @@ func (l *loader) readTree(tree fs.FS, root string, sum io.Writer) error {
 		}
 	}
 	return nil
-}
-
-// wants reports whether the file is a list of a wanted category.
-func (l *loader) wants(name string) (category string, ok bool) {
-	name = strings.ToLower(name)
-	if list := strings.TrimSuffix(path.Base(name), ".gz"); list != "domains" && list != "urls" {
-		return "", false
-	}
-	category = path.Base(path.Dir(name))
-	l.found[category] += 0
-	return category, slices.Contains(l.wanted, category)
-}
-
-// readCategory passes over the odd bad line, which users of a published list
-// cannot mend, but not over a file that is mostly such lines.
-func (l *loader) readCategory(file io.Reader, category string) error {
-	r, err := decompress(file)
-	if err != nil {
-		return err
-	}
-	before, bad := l.sites.entries, 0
-	var firstBad error
-	err = l.sites.readList(r, uint8(slices.Index(l.wanted, category)), func(err error) error {
-		if bad++; firstBad == nil {
-			firstBad = err
-		}
-		return nil
-	})
-	good := l.sites.entries - before
-	if err == nil && bad > good {
-		return firstBad
-	}
-	l.found[category] += good
-	l.skipped += bad
-	return err
 }
 
 // decompress returns r's content, whether it is gzipped or not.

@@ -64,9 +64,9 @@ func TestFormsOfUT1(t *testing.T) {
 		"folder": filepath.Join(folder, "blacklists"),
 	} {
 		t.Run(form, func(t *testing.T) {
-			f := mustLoad(t, Config{Blocklist: name, Categories: []string{"adult", "chat", "GAMBLING"}})
+			f := mustLoad(t, Config{Blocklist: name, Categories: []string{"adult", "chat", "GAMBLING"}, AllowMissingCategories: true})
 			got := f.Blocklist()
-			want := Blocklist{name, got.SHA256, 5, 1, []string{"adult", "gambling"}, []string{"chat"}}
+			want := Blocklist{name, got.SHA256, 5, 1, 0, []string{"adult", "gambling"}, []string{"chat"}}
 			if content, err := os.ReadFile(name); err == nil {
 				want.SHA256 = fmt.Sprintf("%x", sha256.Sum256(content))
 			}
@@ -84,6 +84,32 @@ func TestFormsOfUT1(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestListSplitByBytes(t *testing.T) {
+	var list strings.Builder
+	for i := range 100 {
+		fmt.Fprintf(&list, "site%d.example\n", i)
+	}
+	for name, content := range map[string]string{"domains": list.String(), "domains.gz": gzipped(list.String())} {
+		tree := fstest.MapFS{}
+		const pieces = 12 // so that the order of the names is not that of the numbers
+		for i := range pieces {
+			piece := content[i*len(content)/pieces : (i+1)*len(content)/pieces]
+			tree[fmt.Sprintf("blacklists/adult/%s.%d", name, i)] = &fstest.MapFile{Data: []byte(piece)}
+		}
+		folder := t.TempDir()
+		if err := os.CopyFS(folder, tree); err != nil {
+			t.Fatal(err)
+		}
+		for _, path := range []string{folder, saveList(t, tarred(t, tree))} {
+			f := mustLoad(t, Config{Blocklist: path, Categories: []string{"adult"}})
+			wantReason(t, f, "blocked_domain", strings.Fields(list.String())...)
+			if got := f.Blocklist(); got.Entries != 100 || got.Parts != pieces {
+				t.Errorf("got %+v", got)
+			}
+		}
 	}
 }
 
@@ -122,6 +148,8 @@ func TestBadLists(t *testing.T) {
 		{archive[:len(archive)/2], "unexpected EOF"},
 		{archive[:len(archive)-4], "unexpected EOF"},
 		{archive[:len(archive)-8] + "12345678", "checksum"},
+		{tarred(t, fstest.MapFS{"x/adult/urls": {Data: []byte("a.example/b")}}), "no domains for the categories [adult]"},
+		{tarred(t, fstest.MapFS{"x/adult/domains.0": {}, "x/adult/domains.2": {}}), "adult/domains.1 is missing"},
 		{tarred(t, fstest.MapFS{"x/notes": {}}), "CATEGORY/domains"},
 		{tarred(t, fstest.MapFS{"x/cooking/domains": {}}), "lists for [cooking]"},
 		{tarred(t, fstest.MapFS{"x/adult/domains": {Data: []byte("version https://git-lfs\n")}}), "x/adult/domains: line 1"},
@@ -150,6 +178,10 @@ func TestArchiveIsNotUnpacked(t *testing.T) {
 func TestPublishedUT1(t *testing.T) {
 	c := Default()
 	c.Blocklist = testkit.Data(t, "ut1-blacklists.tar.gz")
+	if _, err := c.Load(); err == nil || !strings.Contains(err.Error(), "no domains for the categories [adult]") {
+		t.Errorf("a copy without adult sites gave %v", err)
+	}
+	c.AllowMissingCategories = true
 	got := mustLoad(t, c).Blocklist()
 	if got.Entries != 259341 || got.Skipped != 0 || !reflect.DeepEqual(got.Missing, []string{"adult"}) {
 		t.Errorf("got %+v", got)

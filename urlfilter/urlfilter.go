@@ -1,7 +1,7 @@
 // Package urlfilter drops documents by their URL, before any page is parsed.
 //
 // Three kinds of rule apply: a blocklist of domains, a list of curated sources
-// that dataset builders add by other means, and words that mark adult sites.
+// that dataset builders add by other means, and words and stems that mark adult sites.
 // All of them ignore letter case and see through percent-encoding.
 package urlfilter
 
@@ -19,12 +19,16 @@ const stageName = "url"
 type Config struct {
 	Blocklist   string   `toml:"blocklist" json:"blocklist" comment:"A UT1 archive or folder, or a list of domains. Empty: none."`
 	Categories  []string `toml:"categories" json:"categories" comment:"The categories of a UT1 blocklist to block."`
-	Allow       []string `toml:"allow" json:"allow" comment:"Domains that neither the blocklist nor the curated sources drop. Words still apply."`
+	Allow       []string `toml:"allow" json:"allow" comment:"Domains that neither the blocklist, the curated sources nor the host stems drop. Words still apply."`
 	Curated     []string `toml:"curated" json:"curated" comment:"Domains left out so that you can mix them in yourself."`
 	StrictWords []string `toml:"strict_words" json:"strict_words" comment:"Ban a URL anywhere in it, even inside a word or split by separators."`
 	HardWords   []string `toml:"hard_words" json:"hard_words" comment:"One of these, as a whole word, bans a URL."`
 	SoftWords   []string `toml:"soft_words" json:"soft_words" comment:"Several different ones of these, as whole words, ban a URL."`
 	SoftLimit   int      `toml:"soft_limit" json:"soft_limit" comment:"How many different soft words ban a URL."`
+
+	AllowMissingCategories bool `toml:"allow_missing_categories" json:"-" comment:"Take a UT1 blocklist that has no domains for some of the categories."`
+
+	HostStems HostStems `toml:"host_stems" json:"host_stems,omitzero" comment:"Stems inside the run-together words of a host name. The paper has none."`
 }
 
 // Default returns the paper's categories and curated sources with our word
@@ -45,6 +49,7 @@ func Default() Config {
 		HardWords:   defaultWords(hardWords),
 		SoftWords:   defaultWords(softWords),
 		SoftLimit:   2,
+		HostStems:   defaultHostStems(),
 	}
 }
 
@@ -71,11 +76,19 @@ func (c Config) Load() (*Filter, error) {
 		return nil, err
 	}
 	if c.Blocklist != "" {
-		if f.blocked, f.blocklist, err = loadBlocklist(c.Blocklist, c.Categories); err != nil {
+		f.blocked, f.blocklist, err = loadBlocklist(c.Blocklist, c.Categories)
+		if err == nil && len(f.blocklist.Missing) > 0 && !c.AllowMissingCategories {
+			err = fmt.Errorf("it has no domains for the categories %v, whose sites would pass. Use a whole list, "+
+				"or set allow_missing_categories = true in the table [url] of a config", f.blocklist.Missing)
+		}
+		if err != nil {
 			return nil, fmt.Errorf("blocklist %s: %w", c.Blocklist, err)
 		}
 	}
 	c.Blocklist = f.blocklist.SHA256 // moving the list changes no output
+	if f.blocklist.Parts > 0 {
+		c.Blocklist += " in parts" // an archive's hash does not say which of its files count
+	}
 	f.fingerprint = fingerprint.Of(c)
 	return f, nil
 }
@@ -94,6 +107,9 @@ func (c Config) compile() (f *Filter, err error) {
 	if f.words, err = compileWords(c); err != nil {
 		return nil, err
 	}
+	if f.stems, err = compileStems(c.HostStems); err != nil {
+		return nil, err
+	}
 	return f, nil
 }
 
@@ -102,6 +118,7 @@ type Filter struct {
 	allowed, curated, blocked siteSet
 
 	words       *wordRules
+	stems       *stemRules
 	blocklist   Blocklist
 	fingerprint string
 }
@@ -109,7 +126,7 @@ type Filter struct {
 // A Verdict says why a URL is dropped. The zero Verdict keeps it.
 type Verdict struct {
 	// Reason is blocked_domain, blocked_url, curated_source, strict_word,
-	// hard_word or soft_words.
+	// hard_word, soft_words or host_stem.
 	Reason string
 	// Match is the list entry or the words that were found.
 	Match string
@@ -121,7 +138,8 @@ type Verdict struct {
 func (f *Filter) Check(url string) Verdict {
 	var scratch [512]byte
 	addr := parseAddress(scratch[:0], url)
-	if _, allowed := f.allowed.find(addr); !allowed {
+	_, allowed := f.allowed.find(addr)
+	if !allowed {
 		if m, ok := f.blocked.find(addr); ok {
 			v := Verdict{Reason: "blocked_domain", Match: m.entry}
 			if m.hasPath {
@@ -136,7 +154,14 @@ func (f *Filter) Check(url string) Verdict {
 			return Verdict{Reason: "curated_source", Match: m.entry}
 		}
 	}
-	return f.words.check(addr.readable())
+	text := addr.readable()
+	if v := f.words.check(text); v.Reason != "" || allowed {
+		return v
+	}
+	if stem := f.stems.find(text[:len(text)-len(addr.rest())]); stem != "" {
+		return Verdict{Reason: "host_stem", Match: stem}
+	}
+	return Verdict{}
 }
 
 // Blocklist describes the blocklist in use. It is zero when there is none.

@@ -8,16 +8,12 @@ import (
 	"unicode/utf8"
 )
 
-const (
-	// minStrict is the length in bytes of the prefix that indexes strict words.
-	minStrict = 3
-	// maxAccident is the longest end of a word that is taken to have met its
-	// neighbour by chance, as the x of "xbox-videos" or the sex of "group/sexton".
-	maxAccident = 3
-)
+// maxAccident is the longest end of a word that is taken to have met its
+// neighbour by chance, as the x of "xbox-videos" or the sex of "group/sexton".
+const maxAccident = 3
 
 type wordRules struct {
-	strict    [1 << 12][]string // by prefixSlot
+	strict    prefixIndex
 	whole     map[string]wholeWord
 	softLimit int
 }
@@ -32,13 +28,8 @@ func compileWords(c Config) (*wordRules, error) {
 		return nil, fmt.Errorf("soft_limit: is %d, and must be 1 or more", c.SoftLimit)
 	}
 	w := &wordRules{whole: map[string]wholeWord{}, softLimit: c.SoftLimit}
-	for _, word := range c.StrictWords {
-		letters, _ := splitWords(nil, nil, appendFolded(nil, word))
-		if len(letters) < minStrict {
-			return nil, fmt.Errorf("strict_words: %q must have at least %d letters or digits", word, minStrict)
-		}
-		slot := &w.strict[prefixSlot(letters)]
-		*slot = append(*slot, string(letters))
+	if err := w.strict.add(c.StrictWords); err != nil {
+		return nil, fmt.Errorf("strict_words: %w", err)
 	}
 	if err := w.addWhole(c.SoftWords, false); err != nil {
 		return nil, fmt.Errorf("soft_words: %w", err)
@@ -60,10 +51,6 @@ func (w *wordRules) addWhole(words []string, hard bool) error {
 	return nil
 }
 
-func prefixSlot(b []byte) uint32 {
-	return (uint32(b[0]) | uint32(b[1])<<8 | uint32(b[2])<<16) * 0x9e3779b1 >> 20
-}
-
 // splitWords appends text's letters and digits to letters, and to ends the
 // offset in letters at which each word ends.
 func splitWords(letters []byte, ends []int, text []byte) ([]byte, []int) {
@@ -77,7 +64,8 @@ func splitWords(letters []byte, ends []int, text []byte) ([]byte, []int) {
 		}
 		if c >= utf8.RuneSelf {
 			var r rune
-			if r, size = utf8.DecodeRune(text[i:]); unicode.In(r, unicode.L, unicode.M, unicode.N) {
+			r, size = utf8.DecodeRune(text[i:])
+			if unicode.In(r, unicode.L, unicode.M, unicode.N) {
 				letters = append(letters, text[i:i+size]...)
 				i += size
 				continue
@@ -122,12 +110,9 @@ func (w *wordRules) check(text []byte) Verdict {
 }
 
 func (w *wordRules) findStrict(letters []byte, ends []int) string {
-	for i := 0; i+minStrict <= len(letters); i++ {
-		for _, word := range w.strict[prefixSlot(letters[i:])] {
-			end := i + len(word)
-			if end <= len(letters) && string(letters[i:end]) == word && !isAccident(i, end, ends) {
-				return word
-			}
+	for at, word := range w.strict.matches(letters) {
+		if !isAccident(at, at+len(word), ends) {
+			return word
 		}
 	}
 	return ""

@@ -9,8 +9,14 @@ import (
 	"github.com/refinedweb-go/refinedweb/mdr"
 )
 
+// noBlocklist is the value of --blocklist that turns the default for Common Crawl off.
+const noBlocklist = "none"
+
 // load fetches the downloads that the stages in use name, and loads the recipe.
 func load(ctx context.Context, config mdr.Config) (recipe *mdr.Recipe, err error) {
+	if config.URL.Blocklist == noBlocklist {
+		config.URL.Blocklist = ""
+	}
 	for _, download := range []struct {
 		stage, name string
 		path        *string

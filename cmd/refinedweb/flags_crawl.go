@@ -19,10 +19,10 @@ func crawlFlags(s *settings) {
 	override(s, s.flags.String, "lang-model", "a fastText `model`, or lid.176 to download it (default: embedded)",
 		func(c *mdr.Config) *string { return &c.Language.Model }).needs("language")
 
-	blocklist := override(s, s.flags.String, "blocklist", "a UT1 archive or folder, a `list` of domains, or ut1 to download it",
+	blocklist := override(s, s.flags.String, "blocklist", "a UT1 archive or folder, a `list` of domains, ut1 to download it, or none (default: ut1 for input from Common Crawl, else none)",
 		func(c *mdr.Config) *string { return &c.URL.Blocklist })
 	blocklist.check = func(c mdr.Config) error {
-		if !slices.Contains(c.Stages, "url") { // too dangerous for a mere note
+		if c.URL.Blocklist != noBlocklist && !slices.Contains(c.Stages, "url") { // too dangerous for a mere note
 			return errors.New("--blocklist would block nothing, as the stage url does not run: add it with --stages")
 		}
 		return nil
