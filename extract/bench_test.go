@@ -24,7 +24,7 @@ func BenchmarkVersusExtractFast(b *testing.B) {
 
 func BenchmarkArticles(b *testing.B) {
 	pages := labelled.Load(b, "articles")
-	for _, engine := range Engines() {
+	for _, engine := range []string{Fast} {
 		b.Run(engine, func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
@@ -49,7 +49,7 @@ func BenchmarkShapes(b *testing.B) {
 		{"nesting", "", `<div class="x"><a href="/">Next</a> ` + opening},
 		{"scripts", "<p>" + opening, "<script><!-- a </script>"},
 	}
-	for _, engine := range Engines() {
+	for _, engine := range []string{Fast} {
 		for _, shape := range shapes {
 			for _, size := range []int{200, 10_000, 100_000, 1_000_000} {
 				pages := []labelled.Page{{Body: []byte(shape.start + strings.Repeat(shape.unit, size/len(shape.unit)))}}

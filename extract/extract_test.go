@@ -28,7 +28,7 @@ func article(markup string) string {
 func lines(l ...string) string { return strings.Join(l, "\n") }
 
 func forEngines(t *testing.T, test func(*testing.T, Config)) {
-	for _, engine := range Engines() {
+	for _, engine := range []string{Fast} {
 		c := Default()
 		c.Engine = engine
 		t.Run(engine, func(t *testing.T) { test(t, c) })

@@ -13,24 +13,35 @@ import (
 
 	"github.com/markusmobius/go-trafilatura"
 	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
 
 	"github.com/refinedweb-go/refinedweb/extract"
 )
 
-func init() {
-	extract.Register(extract.Engine{Name: extract.Trafilatura, Version: 1, Content: content})
+func init() { extract.Register(DefaultLimits().Engine(extract.Trafilatura)) }
+
+// Engine returns the library as an engine with these limits. Register it under
+// a name of your own to use other limits than the default ones.
+func (l Limits) Engine(name string) extract.Engine {
+	return extract.Engine{Name: name, Version: 1, Content: l.content}
 }
 
-func content(page extract.Page) ([]byte, error) {
-	root, err := html.Parse(bytes.NewReader(page.HTML))
+func (l Limits) content(page extract.Page) ([]byte, error) {
+	root, err := l.parse(page.HTML)
 	if err != nil {
-		// The parser's only limit is on depth.
-		return nil, &extract.PageError{Reason: "too_deep", Err: err}
+		return nil, err
 	}
 	// Under these options, the library's only error is that it found no text.
 	result, _ := trafilatura.ExtractDocument(root, options(page))
 	if result == nil {
 		return nil, nil
+	}
+	// The library names a block of code as it does a word of code.
+	for node := range result.ContentNode.ChildNodes() {
+		if node.Type == html.ElementNode && node.Data == "code" {
+			node.Data = "pre"
+			node.DataAtom = atom.Pre
+		}
 	}
 	var out bytes.Buffer
 	err = html.Render(&out, result.ContentNode)
@@ -38,7 +49,11 @@ func content(page extract.Page) ([]byte, error) {
 }
 
 func options(page extract.Page) trafilatura.Options {
-	options := trafilatura.Options{EnableFallback: true, ExcludeComments: true, HtmlDateMode: trafilatura.Disabled}
+	options := trafilatura.Options{
+		EnableFallback:  true,
+		ExcludeComments: true,
+		HtmlDateMode:    trafilatura.Disabled, // the date is slow to find, and has no effect on the text
+	}
 	if page.FavorPrecision {
 		options.Focus = trafilatura.FavorPrecision
 	}

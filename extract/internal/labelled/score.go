@@ -2,32 +2,61 @@ package labelled
 
 import (
 	"fmt"
-	"strings"
+	"math/bits"
 	"unicode"
+	"unicode/utf8"
+
+	"github.com/zeebo/xxh3"
 )
 
-// A Run is four words in a row, the unit of scoring.
-type Run [4]string
+// ShingleSize is how many words in a row make a shingle, the unit of scoring.
+const ShingleSize = 4
 
-// Words splits text into runs of letters, digits and underscores.
-func Words(text string) []string {
-	return strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) && r != '_' })
+// Words returns a hash of each word of text. A word is a run of letters, digits
+// and underscores, or one Han or kana character.
+func Words(text string) []uint64 {
+	var words []uint64
+	start := 0
+	endWord := func(end int) {
+		if end > start {
+			words = append(words, xxh3.HashString(text[start:end]))
+		}
+		start = end
+	}
+	for i, r := range text {
+		switch {
+		case r >= 0x3040 && r <= 0x30ff, r >= 0x4e00 && r <= 0x9fff:
+			endWord(i)
+			endWord(i + utf8.RuneLen(r))
+		case !unicode.IsLetter(r) && !unicode.IsNumber(r) && r != '_':
+			endWord(i)
+			_, width := utf8.DecodeRuneInString(text[i:])
+			start += width
+		}
+	}
+	endWord(len(text))
+	return words
 }
 
-// Runs counts the runs in text. A shorter text is one run.
-func Runs(text string) (runs map[Run]int, total int) {
-	words := Words(text)
+// Shingle returns a hash of the first [ShingleSize] words, or of all if there are fewer.
+func Shingle(words []uint64) (hash uint64) {
+	for _, word := range words[:min(len(words), ShingleSize)] {
+		hash = bits.RotateLeft64(hash, 13) + word
+	}
+	return hash
+}
+
+// Shingles counts the shingles of a text. A shorter text is one shingle.
+func Shingles(words []uint64) (counts map[uint64]int, total int) {
+	counts = make(map[uint64]int, len(words))
 	if len(words) == 0 {
-		return nil, 0
+		return counts, 0
 	}
-	total = max(1, len(words)-len(Run{})+1)
-	runs = make(map[Run]int, total)
+	total = max(1, len(words)-ShingleSize+1)
 	for i := range total {
-		var run Run
-		copy(run[:], words[i:])
-		runs[run]++
+		counts[Shingle(words[i:])]++
 	}
-	return runs, total
+	return counts, total
 }
 
 // A Score averages precision and recall over pages, as Zyte's article
@@ -39,11 +68,11 @@ type Score struct {
 
 // Compare scores the text extracted from one page against its label.
 func Compare(text, label string) (s Score) {
-	got, gotTotal := Runs(text)
-	want, wantTotal := Runs(label)
+	got, gotTotal := Shingles(Words(text))
+	want, wantTotal := Shingles(Words(label))
 	shared := 0
-	for run, n := range got {
-		shared += min(n, want[run])
+	for shingle, n := range got {
+		shared += min(n, want[shingle])
 	}
 	if gotTotal > 0 {
 		s.precision += float64(shared) / float64(gotTotal)
