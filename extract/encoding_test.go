@@ -34,7 +34,7 @@ func TestEncodings(t *testing.T) {
 		checkText(t, c, late, "text/html; charset=iso-8859-1", text)
 		checkText(t, c, "\ufeff"+late, "", text)
 		checkText(t, c, "\xff\xfe<\x00p\x00>\x00H\x00\xe9\x00", "", "Hé")
-		checkText(t, c, "<p>A stray \xff byte\x00 in café", "text/html; charset=utf-8", "A stray byte in café")
+		checkText(t, c, "<!-- \xff --><p>A stray byte\x00 in café", "text/html; charset=utf-8", "A stray byte in café")
 	})
 }
 

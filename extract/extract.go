@@ -1,8 +1,11 @@
 // Package extract finds the main text of HTML pages.
 //
 // The text has one line for each paragraph, heading, list item and table row.
-// Menus, adverts and reader comments are left out. As in the RefinedWeb paper,
-// URLs are deleted and runs of newlines are capped at two.
+// Menus, adverts and reader comments are left out. It keeps the marks that
+// meaning needs: code stands between fences, byte for byte, formulas are TeX
+// between dollars, and exponents, lists and tables stay what they are. Outside
+// code, as in the RefinedWeb paper, URLs are deleted and runs of newlines are
+// capped at two.
 //
 // An engine chooses the text. The default is this package's own, [Fast].
 // Package trafilatura adds the paper's extractor, and [Register] adds yours.
@@ -11,19 +14,24 @@ package extract
 import (
 	"errors"
 	"fmt"
-	"slices"
-	"sync"
 
 	"github.com/refinedweb-go/refinedweb"
-	"github.com/refinedweb-go/refinedweb/extract/internal/fast"
-	"github.com/refinedweb-go/refinedweb/extract/internal/outline"
 	"github.com/refinedweb-go/refinedweb/internal/fingerprint"
-	"github.com/refinedweb-go/refinedweb/internal/text/htmltext"
+)
+
+// The values of [Config.Markup].
+const (
+	// PlainText has only the marks that meaning needs.
+	PlainText = "text"
+	// Markdown adds headings, emphasis, inline code, the languages of code and
+	// the headers of tables, as CommonMark with GitHub's tables.
+	Markdown = "markdown"
 )
 
 // Config holds the settings of extraction. Start from [Default].
 type Config struct {
 	Engine         string `toml:"engine" json:"engine" comment:"What chooses the main text: fast or trafilatura."`
+	Markup         string `toml:"markup" json:"markup,omitempty" comment:"How the text is written: text or markdown."`
 	FavorPrecision bool   `toml:"favor_precision" json:"favor_precision" comment:"Leave out doubtful text, at the cost of some good text."`
 	MaxBytes       int    `toml:"max_bytes" json:"max_bytes" comment:"Refuse a page of more bytes."`
 	MaxNodes       int    `toml:"max_nodes" json:"max_nodes" comment:"Refuse a page with more elements, or more lines."`
@@ -32,7 +40,7 @@ type Config struct {
 
 // Default returns the fast engine, with limits far above ordinary pages.
 func Default() Config {
-	return Config{Engine: Fast, MaxBytes: 32 << 20, MaxNodes: 250_000, MaxDepth: 10_000}
+	return Config{Engine: Fast, Markup: PlainText, MaxBytes: 32 << 20, MaxNodes: 250_000, MaxDepth: 10_000}
 }
 
 // Validate reports the first setting that is out of range.
@@ -45,6 +53,8 @@ func (c Config) Validate() error {
 		return err
 	}
 	switch {
+	case c.Markup != PlainText && c.Markup != Markdown && c.Markup != "":
+		return fmt.Errorf("markup is %q: want %q or %q", c.Markup, PlainText, Markdown)
 	case c.MaxBytes < 1 || c.MaxBytes > maxBytes:
 		return fmt.Errorf("max_bytes is %d: want 1 to %d", c.MaxBytes, maxBytes)
 	case c.MaxNodes < 1 || c.MaxNodes > maxNodes:
@@ -89,10 +99,7 @@ func (c Config) Text(page []byte, contentType, url string) (string, error) {
 	}
 	w := workspaces.Get().(*workspace)
 	text, refusal := w.extract(c, engine, page, contentType, url)
-	if len(page) <= maxPooledBytes && len(w.keep) <= maxPooledLines {
-		w.parser.Forget()
-		workspaces.Put(w)
-	}
+	w.release(len(page))
 	if refusal != nil {
 		refusal.URL = url
 		return "", refusal
@@ -102,7 +109,8 @@ func (c Config) Text(page []byte, contentType, url string) (string, error) {
 
 // Stage returns the stage "extract", which replaces each document's Page with
 // its Text. A document without a Page passes untouched. A page without main
-// text is dropped as "no_text", and one that is refused is a bad record.
+// text is dropped as "no_text", and one whose main text does not decode as
+// "bad_encoding". One that is refused for another reason is a bad record.
 func (c Config) Stage() refinedweb.Stage {
 	const name = "extract"
 	if err := c.Validate(); err != nil {
@@ -114,6 +122,9 @@ func (c Config) Stage() refinedweb.Stage {
 		}
 		text, err := c.Text(doc.Page.Body, doc.Page.ContentType, doc.URL)
 		if refused, ok := errors.AsType[*PageError](err); ok {
+			if refused.Reason == badEncoding {
+				return refinedweb.Drop(badEncoding)
+			}
 			return refinedweb.Bad(refused.Reason, err)
 		}
 		if text == "" {
@@ -127,60 +138,4 @@ func (c Config) Stage() refinedweb.Stage {
 }
 
 // renderVersion counts the changes to parsing and rendering, which all engines share.
-const renderVersion = 1
-
-// A workspace holds the buffers for one page at a time.
-type workspace struct {
-	parser outline.Parser
-	judge  fast.Judge
-	keep   []bool
-	lines  []byte
-}
-
-var workspaces = sync.Pool{New: func() any { return new(workspace) }}
-
-// The buffers of a rare huge page are not kept.
-const (
-	maxPooledBytes = 4 << 20
-	maxPooledLines = 10_000
-)
-
-func (w *workspace) extract(c Config, engine Engine, body []byte, contentType, url string) (string, *PageError) {
-	if len(body) > c.MaxBytes {
-		return "", &PageError{Reason: "page_too_large", Err: fmt.Errorf("the page has %d bytes, and max_bytes is %d", len(body), c.MaxBytes)}
-	}
-	body, err := htmltext.Decode(body, contentType)
-	if err != nil {
-		return "", &PageError{Reason: "bad_encoding", Err: err}
-	}
-	// Every page is parsed, so that no engine sees one that is past a limit.
-	page, refusal := w.parse(c, body)
-	if refusal != nil {
-		return "", refusal
-	}
-	if engine.Name == Fast {
-		w.keep = w.judge.Choose(page, c.FavorPrecision, w.keep[:0])
-	} else {
-		content, refusal := engine.run(Page{HTML: body, URL: url, FavorPrecision: c.FavorPrecision})
-		if refusal != nil {
-			return "", refusal
-		}
-		if page, refusal = w.parse(c, content); refusal != nil {
-			return "", refusal
-		}
-		w.keep = slices.Repeat([]bool{true}, len(page.Lines))
-	}
-	w.lines = page.AppendLines(w.lines[:0], w.keep)
-	return format(w.lines), nil
-}
-
-func (w *workspace) parse(c Config, src []byte) (*outline.Page, *PageError) {
-	page, err := w.parser.Parse(src, outline.Limits{Nodes: c.MaxNodes, Depth: c.MaxDepth})
-	switch {
-	case errors.Is(err, outline.ErrNodes):
-		return nil, &PageError{Reason: "too_many_nodes", Err: fmt.Errorf("%w: max_nodes is %d", err, c.MaxNodes)}
-	case errors.Is(err, outline.ErrDepth):
-		return nil, &PageError{Reason: "too_deep", Err: fmt.Errorf("%w: max_depth is %d", err, c.MaxDepth)}
-	}
-	return page, nil
-}
+const renderVersion = 2

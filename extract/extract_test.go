@@ -49,12 +49,12 @@ func TestLines(t *testing.T) {
 		{`<p>First line<br>second line<br/><br>third line of the verse.</p>`, "First line\nsecond line\nthird line of the verse."},
 		{`<p>An <b>un</b>believ<i>able</i> <span>cross</span><em>ing</em>, <a href="/x">they</a> said.</p>`, "An unbelievable crossing, they said."},
 		{`<h2>The <em>re</em>turn <b>trip</b></h2>`, "The return trip"},
-		{`<ul><li>Red <b>app</b>les<li>Pears<ul><li>Ripe ones</ul>and the rest<li><p>Plums</ul>`, "Red apples\nPears\nRipe ones\nand the rest\nPlums"},
-		{`<table><tr><th>Port<th>Hours<tr><td>Oban</td><td><b>1</b>2</td><tr><td><p>Mull</p><td><p>3</p></table>`, "Port Hours\nOban 12\nMull 3"},
+		{`<ul><li>Red <b>app</b>les<li>Pears<ul><li>Ripe ones</ul>and the rest<li><p>Plums</ul>`, "- Red apples\n- Pears\n  - Ripe ones\nand the rest\n- Plums"},
+		{`<table><tr><th>Port<th>Hours<tr><td>Oban</td><td><b>1</b>2</td><tr><td><p>Mull</p><td><p>3</p></table>`, "Port | Hours\nOban | 12\nMull | 3"},
 		{`<blockquote>We <i>never</i> gave up, said the mate.</blockquote>`, "We never gave up, said the mate."},
 		{`<p>On <time>Monday</time> the <q>Swan</q> sailed<script>x("</p>")</script> again<svg><text>icon</text></svg> for Oban.</p>`, "On Monday the Swan sailed again for Oban."},
 		{`<p>The shipyard kept no copy of the original blueprint</p>`, "The shipyard kept no copy of the original blueprint"},
-		{"<pre>if late {\n\twait()\n\n\n\n  }\n</pre>", "if late {\n\twait()\n\n  }"},
+		{"<pre>if late {\n\twait()\n\n\n\n  }\n</pre>", "```\nif late {\n\twait()\n\n\n\n  }\n```"},
 		{"<p>Fish &amp; chips&nbsp;cost\n\t &pound;5 at the har&shy;bour&#x2019;s caf&eacute;.</p>", "Fish & chips cost £5 at the harbour’s café."},
 		{`<p>Nobody<span style="COLOR: red; DISPLAY : none !important"> secret</span> was hurt<span class="sr-only"> (aside)</span> on the way.</p><p style="display:none">` + opening + `</p>`, "Nobody was hurt on the way."},
 		{`<p>See https://example.com/times for the new timetable.</p>`, "See for the new timetable."},
@@ -109,7 +109,7 @@ func TestShortPages(t *testing.T) {
 func TestPlainPageIsKeptWhole(t *testing.T) {
 	body := "<h1>The crossing</h1>Loose text<h2>Morning</h2><p>" + opening + "<p>" + middle + "<p>" + closing +
 		"<ul><li>Oars<li>Rope</ul><table><tr><td>Oban<td>12<tr><td>Mull<td>3</table><p>The end."
-	want := lines("The crossing", "Loose text", "Morning", opening, middle, closing, "Oars", "Rope", "Oban 12", "Mull 3", "The end.")
+	want := lines("The crossing", "Loose text", "Morning", opening, middle, closing, "- Oars", "- Rope", "Oban | 12", "Mull | 3", "The end.")
 	forEngines(t, func(t *testing.T, c Config) {
 		checkText(t, c, body, "", want)
 		checkText(t, c, menu+"<article>"+body+"</article>"+footer, "", want)

@@ -1,8 +1,8 @@
 // Package lex splits HTML into text and tags without copying or allocating.
 //
 // It follows the HTML standard's tokenizer, but reports only what a reader of
-// text needs: comments, doctypes and the bodies of scripts and styles are
-// skipped, and attributes are left unparsed until someone asks for them.
+// text needs: comments and doctypes are skipped, a script or style is one
+// token, and attributes are left unparsed until someone asks for them.
 package lex
 
 import "bytes"
@@ -12,29 +12,57 @@ type Kind uint8
 
 // The kinds of token.
 const (
-	EOF Kind = iota
-	Text
+	EOF     Kind = iota
+	Text         // with its character references intact
+	Literal      // text in which "&" stands for itself: CDATA, <xmp> and <plaintext>
 	Start
 	End
 )
 
 // A Lexer reads the tokens of one page. Its fields describe the latest token.
+// A copy reads on from the same place, so it serves to look ahead.
 type Lexer struct {
-	Tag         Tag    // of Start and End
-	Data        []byte // Text with its character references intact, or the attributes of Start
-	SelfClosing bool   // of Start
+	// XML says that the rules of XML hold, as they do in XHTML, SVG and MathML:
+	// CDATA is text, and "<script/>" is empty. The caller sets it.
+	XML bool
 
-	src []byte
-	pos int
+	Tag         Tag    // of Start and End
+	SelfClosing bool   // of Start
+	Data        []byte // Text, Literal, or the attributes of Start
+	Body        []byte // of a Start whose Tag is Raw
+	Offset      int    // of the "<" of Start and End
+
+	src        []byte
+	pos        int
+	literalEnd int // of the text that the latest <xmp> or <plaintext> holds
 }
 
 // New returns a lexer at the start of src.
 func New(src []byte) Lexer { return Lexer{src: src} }
 
+// Position returns the offset at which the next token will be looked for.
+func (l *Lexer) Position() int { return l.pos }
+
+// Seek goes to the Offset of a tag.
+func (l *Lexer) Seek(offset int) {
+	l.pos = offset
+	l.literalEnd = 0
+}
+
+// Name returns the name of a Start token, as the page spells it.
+func (l *Lexer) Name() []byte {
+	return l.src[l.Offset+1 : until(l.src, l.Offset+1, space|slash|closer)]
+}
+
 // Next advances to the next token. A tag that the end of the page cuts short
 // is no token.
 func (l *Lexer) Next() Kind {
 	src := l.src
+	if l.pos < l.literalEnd {
+		l.Data = src[l.pos:l.literalEnd]
+		l.pos = l.literalEnd
+		return Literal
+	}
 	for l.pos < len(src) {
 		i := l.pos
 		if src[i] != '<' {
@@ -45,24 +73,21 @@ func (l *Lexer) Next() Kind {
 		}
 		switch c := src[i+1]; {
 		case isLetter(c):
-			if !l.tag(i + 1) {
-				return EOF
-			}
-			if !l.Tag.Is(raw) {
-				return Start
-			}
-			if !l.SelfClosing {
-				l.pos = rawEnd(src, l.pos, l.Tag)
-			}
+			return l.start(i)
 		case c == '/' && i+2 < len(src) && isLetter(src[i+2]):
+			l.Offset = i
 			if !l.tag(i + 2) {
 				return EOF
 			}
 			return End
 		case bytes.HasPrefix(src[i:], []byte("<!--")):
 			l.pos = commentEnd(src, i+4)
+		case l.XML && bytes.HasPrefix(src[i:], []byte(cdataStart)):
+			l.Data, _, _ = bytes.Cut(src[i+len(cdataStart):], []byte(cdataEnd))
+			l.pos = min(len(src), i+len(cdataStart)+len(l.Data)+len(cdataEnd))
+			return Literal
 		case c == '!' || c == '?' || c == '/':
-			l.pos = find(src, i, '>') + 1
+			l.pos = min(len(src), find(src, i, '>')+1)
 		default:
 			return l.text(i)
 		}
@@ -70,10 +95,43 @@ func (l *Lexer) Next() Kind {
 	return EOF
 }
 
+const (
+	cdataStart = "<![CDATA["
+	cdataEnd   = "]]>"
+)
+
 func (l *Lexer) text(i int) Kind {
 	l.pos = find(l.src, i+1, '<')
 	l.Data = l.src[i:l.pos]
 	return Text
+}
+
+// start reads the start tag at i, and any content of it that is not markup.
+func (l *Lexer) start(i int) Kind {
+	l.Offset = i
+	if !l.tag(i + 1) {
+		return EOF
+	}
+	switch {
+	case !l.Tag.Is(Raw | Preformatted):
+	case l.SelfClosing && l.XML:
+		l.Body = nil
+	case l.Tag.Is(Raw):
+		l.SkipContent()
+	case l.Tag == Xmp:
+		l.literalEnd = rawEnd(l.src, l.pos, Xmp)
+	case l.Tag == Plaintext:
+		l.literalEnd = len(l.src)
+	}
+	return Start
+}
+
+// SkipContent treats the latest Start token as Raw: it sets Body, and passes
+// over the end tag.
+func (l *Lexer) SkipContent() {
+	end := rawEnd(l.src, l.pos, l.Tag)
+	l.Body = l.src[l.pos:end]
+	l.pos = min(len(l.src), find(l.src, end, '>')+1)
 }
 
 // tag reads the tag whose name starts at i, and reports whether it is whole.
@@ -84,45 +142,29 @@ func (l *Lexer) tag(i int) bool {
 		key = extend(key, src[i])
 	}
 	l.Tag = lookup(key)
-	attrs, valueEnd := i, 0
+	attrs := i
+	valueEnd := -1
+	afterName := false // an equals sign anywhere else is the start of a name
 	for i < len(src) {
-		switch src[i] {
-		case '>':
-			l.Data, l.pos = src[attrs:i], i+1
+		switch c := src[i]; {
+		case c == '>':
+			l.Data = src[attrs:i]
 			l.SelfClosing = src[i-1] == '/' && i != valueEnd
+			l.pos = i + 1
 			return true
-		case '=':
+		case c == '=' && afterName:
 			_, i = value(src, i+1)
 			valueEnd = i
+			afterName = false
 		default:
+			if class[c]&space == 0 {
+				afterName = c != '/'
+			}
 			i++
 		}
 	}
 	l.pos = len(src)
 	return false
-}
-
-// Attribute cuts the first attribute off the Data of a Start token. The name
-// is empty when none is left.
-func Attribute(attrs []byte) (name, val, rest []byte) {
-	start := skip(attrs, 0, space|slash|equals)
-	i := until(attrs, start, space|slash|equals)
-	name = attrs[start:i]
-	if i = skip(attrs, i, space); i < len(attrs) && attrs[i] == '=' {
-		val, i = value(attrs, i+1)
-	}
-	return name, val, attrs[i:]
-}
-
-// value reads the attribute value that follows an equals sign.
-func value(src []byte, i int) (val []byte, next int) {
-	i = skip(src, i, space)
-	if i < len(src) && (src[i] == '"' || src[i] == '\'') {
-		end := find(src, i+1, src[i])
-		return src[i+1 : end], min(end+1, len(src))
-	}
-	end := until(src, i, space|closer)
-	return src[i:end], end
 }
 
 // commentEnd returns the position after the comment whose body starts at i.
@@ -135,27 +177,29 @@ func commentEnd(src []byte, i int) int {
 	return len(src)
 }
 
-// rawEnd returns the position after the end tag of a raw-text element. Inside
+// rawEnd returns the position of the end tag of a raw-text element. Inside
 // "<!--", a script may write another script, end tag and all.
 func rawEnd(src []byte, i int, tag Tag) int {
 	name := tag.String()
-	escaped, nested := false, false
-	for last := i; ; last, i = i, i+1 {
-		if i = find(src, i, '<'); i+1 >= len(src) {
+	var escaped, nested bool
+	for last := i; ; i++ {
+		i = find(src, i, '<')
+		if i+1 >= len(src) {
 			return len(src)
 		}
 		if escaped && bytes.Contains(src[last:i], []byte("-->")) {
 			escaped, nested = false, false
 		}
+		last = i
 		switch rest := src[i+1:]; {
 		case rest[0] == '/' && hasName(rest[1:], name):
 			if !nested {
-				return find(src, i, '>') + 1
+				return i
 			}
 			nested = false
 		case escaped:
 			nested = nested || hasName(rest, name)
-		case tag == script:
+		case tag == Script:
 			escaped = bytes.HasPrefix(rest, []byte("!--"))
 		}
 	}

@@ -16,11 +16,16 @@ func describe(src string) string {
 		switch l.Next() {
 		case EOF:
 			return out.String()
-		case Text:
+		case Text, Literal:
 			out.Write(l.Data)
 		case End:
-			fmt.Fprintf(&out, "[/%s]", l.Tag)
+			if !l.Tag.Is(Raw) {
+				fmt.Fprintf(&out, "[/%s]", l.Tag)
+			}
 		case Start:
+			if l.Tag.Is(Raw) {
+				continue
+			}
 			fmt.Fprintf(&out, "[%s", l.Tag)
 			for name, val, rest := Attribute(l.Data); len(name) > 0; name, val, rest = Attribute(rest) {
 				fmt.Fprintf(&out, " %s=%q", strings.ToLower(string(name)), val)
@@ -40,7 +45,7 @@ func reference(src string) string {
 			out.WriteString(token.Data)
 		case token.Type == html.TextToken, token.Type == html.CommentToken, token.Type == html.DoctypeToken:
 		case token.Data == "script" || token.Data == "style" || token.Data == "textarea":
-			inRaw = token.Type == html.StartTagToken
+			inRaw = token.Type != html.EndTagToken
 		case token.Type == html.EndTagToken:
 			fmt.Fprintf(&out, "[/%s]", token.Data)
 		default:
@@ -59,6 +64,7 @@ var pieces = []string{
 	"<a href=/x/>", "<a href=x?a='b hidden>", `<td a="1"b/c>`, "<!DOCTYPE html>", "<?xml?>", "</>", "</ x>", "<![CDATA[x]]>",
 	"<!-- <p> -->", "<!-->", "<!--->", "<!-- a -- b --!>", "<script>a</b></scripts></SCRIPT >", "<style>p>a{}</style>",
 	"<script><!-- w('<script></script>') --></script>", "<script><!-- x </script>", "<textarea><p></textarea>",
+	`<a ="x>`, `<a b="c"="d>`, `<a b/="c>`, `<a b = = "c>`, "<script src=x />a<b</script>", "<xmp><p>a</xmp>",
 }
 
 func TestAgreesWithReference(t *testing.T) {

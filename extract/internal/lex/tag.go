@@ -11,6 +11,7 @@ const (
 	Unknown Tag = iota
 	A
 	Address
+	Annotation
 	Article
 	Aside
 	B
@@ -19,7 +20,11 @@ const (
 	Br
 	Button
 	Caption
+	Cite
+	Code
 	Dd
+	Del
+	Desc
 	Details
 	Dialog
 	Div
@@ -29,7 +34,9 @@ const (
 	Fieldset
 	Figcaption
 	Figure
+	Font
 	Footer
+	ForeignObject
 	Form
 	H1
 	H2
@@ -37,122 +44,174 @@ const (
 	H4
 	H5
 	H6
+	HTML
 	Header
 	I
 	Img
+	Input
+	Kbd
 	Label
 	Li
+	Link
+	Listing
 	Main
+	Math
+	MathJax
 	Menu
+	Meta
 	Nav
 	Noscript
 	Ol
 	P
+	Plaintext
 	Pre
+	Q
 	Rp
 	Rt
+	S
+	Samp
+	Script
 	Section
+	Select
 	Small
 	Span
+	Strike
 	Strong
+	Sub
 	Summary
+	Sup
+	Svg
 	Table
+	Tbody
 	Td
+	Textarea
 	Th
+	Thead
 	Time
+	Title
 	Tr
+	Tt
 	Ul
-	script
+	Var
+	Xmp
 )
 
 // A Trait is a set of properties of a tag.
-type Trait uint8
+type Trait uint16
 
 // The traits of tags.
 const (
-	Block   Trait = 1 << iota // starts and ends a line
-	Heading                   // h1 to h6
-	Tabular                   // a table, row or cell
-	Phrase                    // styles a run of text, and cannot close a block
-	Void                      // has no content
-	Mute                      // holds nothing that is read as text
-	Frame                     // adds nothing to the structure of the text
-	raw                       // holds no markup: the lexer skips it whole
+	Block        Trait = 1 << iota // starts and ends a line
+	Heading                        // h1 to h6
+	Tabular                        // a table, row or cell
+	Preformatted                   // keeps its white space
+	Phrase                         // styles a run of text, and cannot close a block
+	Void                           // has no content
+	Mute                           // holds nothing that is read as text
+	Frame                          // adds nothing to the structure of the text
+	Raw                            // holds no markup: its content is the Body of its Start token
+	Breakout                       // ends any SVG or MathML that is still open
 )
 
 var tags = [256]struct {
 	name   string
 	traits Trait
 }{
-	A:          {"a", Phrase},
-	Address:    {"address", Block},
-	Article:    {"article", Block},
-	Aside:      {"aside", Block},
-	B:          {"b", Phrase},
-	Blockquote: {"blockquote", Block},
-	Body:       {"body", Frame},
-	Br:         {"br", Void},
-	Button:     {"button", Mute},
-	Caption:    {"caption", Block},
-	Dd:         {"dd", Block},
-	Details:    {"details", Block},
-	Dialog:     {"dialog", Block},
-	Div:        {"div", Block},
-	Dl:         {"dl", Block},
-	Dt:         {"dt", Block},
-	Em:         {"em", Phrase},
-	Fieldset:   {"fieldset", Block},
-	Figcaption: {"figcaption", Block},
-	Figure:     {"figure", Block},
-	Footer:     {"footer", Block},
-	Form:       {"form", Block},
-	H1:         {"h1", Block | Heading},
-	H2:         {"h2", Block | Heading},
-	H3:         {"h3", Block | Heading},
-	H4:         {"h4", Block | Heading},
-	H5:         {"h5", Block | Heading},
-	H6:         {"h6", Block | Heading},
-	Header:     {"header", Block},
-	I:          {"i", Phrase},
-	Img:        {"img", Void},
-	Label:      {"label", Phrase},
-	Li:         {"li", Block},
-	Main:       {"main", Block},
-	Menu:       {"menu", Block},
-	Nav:        {"nav", Block},
-	Noscript:   {"noscript", 0},
-	Ol:         {"ol", Block},
-	P:          {"p", Block},
-	Pre:        {"pre", Block},
-	Rp:         {"rp", Mute},
-	Rt:         {"rt", Mute},
-	Section:    {"section", Block},
-	Small:      {"small", Phrase},
-	Span:       {"span", Phrase},
-	Strong:     {"strong", Phrase},
-	Summary:    {"summary", Block},
-	Table:      {"table", Block | Tabular},
-	Td:         {"td", Block | Tabular},
-	Th:         {"th", Block | Tabular},
-	Time:       {"time", Phrase},
-	Tr:         {"tr", Block | Tabular},
-	Ul:         {"ul", Block},
-	script:     {"script", raw},
+	A:             {"a", Phrase},
+	Address:       {"address", Block},
+	Annotation:    {"annotation", Mute},
+	Article:       {"article", Block},
+	Aside:         {"aside", Block},
+	B:             {"b", Phrase | Breakout},
+	Blockquote:    {"blockquote", Block | Breakout},
+	Body:          {"body", Frame | Breakout},
+	Br:            {"br", Void | Breakout},
+	Button:        {"button", Mute},
+	Caption:       {"caption", Block},
+	Cite:          {"cite", Phrase},
+	Code:          {"code", Phrase | Breakout},
+	Dd:            {"dd", Block | Breakout},
+	Del:           {"del", Phrase},
+	Desc:          {"desc", 0},
+	Details:       {"details", Block},
+	Dialog:        {"dialog", Block},
+	Div:           {"div", Block | Breakout},
+	Dl:            {"dl", Block | Breakout},
+	Dt:            {"dt", Block | Breakout},
+	Em:            {"em", Phrase | Breakout},
+	Fieldset:      {"fieldset", Block},
+	Figcaption:    {"figcaption", Block},
+	Figure:        {"figure", Block},
+	Font:          {"font", Phrase},
+	Footer:        {"footer", Block},
+	ForeignObject: {"foreignobject", 0},
+	Form:          {"form", Block},
+	H1:            {"h1", Block | Heading | Breakout},
+	H2:            {"h2", Block | Heading | Breakout},
+	H3:            {"h3", Block | Heading | Breakout},
+	H4:            {"h4", Block | Heading | Breakout},
+	H5:            {"h5", Block | Heading | Breakout},
+	H6:            {"h6", Block | Heading | Breakout},
+	HTML:          {"html", Frame},
+	Header:        {"header", Block},
+	I:             {"i", Phrase | Breakout},
+	Img:           {"img", Void | Breakout},
+	Input:         {"input", Void},
+	Kbd:           {"kbd", Phrase},
+	Label:         {"label", Phrase},
+	Li:            {"li", Block | Breakout},
+	Link:          {"link", Void},
+	Listing:       {"listing", Block | Preformatted | Breakout},
+	Main:          {"main", Block},
+	Math:          {"math", 0},
+	MathJax:       {"mjx-container", 0},
+	Menu:          {"menu", Block | Breakout},
+	Meta:          {"meta", Void | Breakout},
+	Nav:           {"nav", Block},
+	Noscript:      {"noscript", 0},
+	Ol:            {"ol", Block | Breakout},
+	P:             {"p", Block | Breakout},
+	Plaintext:     {"plaintext", Block | Preformatted},
+	Pre:           {"pre", Block | Preformatted | Breakout},
+	Q:             {"q", Phrase},
+	Rp:            {"rp", Mute},
+	Rt:            {"rt", Mute},
+	S:             {"s", Phrase | Breakout},
+	Samp:          {"samp", Phrase},
+	Script:        {"script", Raw},
+	Section:       {"section", Block},
+	Select:        {"select", Mute},
+	Small:         {"small", Phrase | Breakout},
+	Span:          {"span", Phrase | Breakout},
+	Strike:        {"strike", Phrase | Breakout},
+	Strong:        {"strong", Phrase | Breakout},
+	Sub:           {"sub", Phrase | Breakout},
+	Summary:       {"summary", Block},
+	Sup:           {"sup", Phrase | Breakout},
+	Svg:           {"svg", Mute},
+	Table:         {"table", Block | Tabular | Breakout},
+	Tbody:         {"tbody", Frame},
+	Td:            {"td", Block | Tabular},
+	Textarea:      {"textarea", Raw},
+	Th:            {"th", Block | Tabular},
+	Thead:         {"thead", Frame},
+	Time:          {"time", Phrase},
+	Title:         {"title", Raw},
+	Tr:            {"tr", Block | Tabular},
+	Tt:            {"tt", Phrase | Breakout},
+	Ul:            {"ul", Block | Breakout},
+	Var:           {"var", Phrase | Breakout},
+	Xmp:           {"xmp", Block | Preformatted},
 
-	{"style", raw}, {"title", raw}, {"textarea", raw}, {"iframe", raw}, {"noembed", raw},
-	{"noframes", raw},
-	{"html", Frame}, {"head", Frame}, {"tbody", Frame}, {"thead", Frame}, {"tfoot", Frame},
-	{"colgroup", Frame}, {"frameset", Frame},
-	{"area", Void}, {"base", Void}, {"col", Void}, {"embed", Void}, {"frame", Void},
-	{"input", Void}, {"link", Void}, {"meta", Void}, {"param", Void}, {"source", Void},
-	{"track", Void}, {"wbr", Void},
-	{"hr", Block | Void},
-	{"center", Block}, {"hgroup", Block}, {"legend", Block},
-	{"svg", Mute}, {"template", Mute}, {"select", Mute}, {"datalist", Mute}, {"audio", Mute},
-	{"video", Mute}, {"canvas", Mute}, {"annotation", Mute},
-	{"abbr", Phrase}, {"big", Phrase}, {"cite", Phrase}, {"code", Phrase}, {"font", Phrase},
-	{"mark", Phrase}, {"nobr", Phrase}, {"s", Phrase}, {"sub", Phrase}, {"sup", Phrase},
-	{"tt", Phrase}, {"u", Phrase},
+	{"style", Raw}, {"iframe", Raw}, {"noembed", Raw}, {"noframes", Raw},
+	{"head", Frame}, {"tfoot", Frame}, {"colgroup", Frame}, {"frameset", Frame},
+	{"area", Void}, {"base", Void}, {"col", Void}, {"embed", Void | Breakout}, {"frame", Void},
+	{"param", Void}, {"source", Void}, {"track", Void}, {"wbr", Void},
+	{"hr", Block | Void | Breakout},
+	{"center", Block | Breakout}, {"hgroup", Block}, {"legend", Block},
+	{"template", Mute}, {"datalist", Mute}, {"audio", Mute}, {"video", Mute}, {"canvas", Mute},
+	{"abbr", Phrase}, {"big", Phrase | Breakout}, {"ins", Phrase}, {"mark", Phrase},
+	{"nobr", Phrase | Breakout}, {"u", Phrase | Breakout},
 }
 
 // Is reports whether t has any of the traits.
@@ -170,20 +229,26 @@ type slot struct {
 
 // slots is an open-addressed table from the key of a name to its tag.
 var slots = func() (table [512]slot) {
-	for tag, info := range tags {
-		if info.name == "" {
-			continue
-		}
+	add := func(name string, tag Tag) {
 		var key uint64
-		for _, c := range []byte(info.name) {
+		for _, c := range []byte(name) {
 			key = extend(key, c)
 		}
 		i := home(key)
 		for table[i].tag != Unknown {
 			i = (i + 1) % len(table)
 		}
-		table[i] = slot{key, Tag(tag)}
+		table[i] = slot{key, tag}
 	}
+	for tag, info := range tags {
+		if info.name == "" {
+			continue
+		}
+		add(info.name, Tag(tag))
+	}
+	// XML gives MathML a prefix.
+	add("m:math", Math)
+	add("mml:math", Math)
 	return table
 }()
 

@@ -1,7 +1,6 @@
 package outline
 
 import (
-	"bytes"
 	"strings"
 
 	"github.com/refinedweb-go/refinedweb/extract/internal/lex"
@@ -106,60 +105,6 @@ var tagHints = [256]Hint{
 	lex.Dialog: Overlay, lex.Noscript: Overlay, lex.Time: Byline, lex.Address: Byline, lex.Figcaption: Caption,
 	lex.Form: Control, lex.Label: Control, lex.Fieldset: Control, lex.Details: Answer,
 	lex.Main: Main, lex.Article: Article,
-}
-
-// describe fills in e's Attributes and Hints.
-func (e *Element) describe(attrs []byte) {
-	e.Hints = tagHints[e.Tag]
-	for len(attrs) > 0 {
-		var name, value []byte
-		name, value, attrs = lex.Attribute(attrs)
-		switch {
-		case named(name, "class"):
-			e.Class = value
-		case named(name, "id"):
-			e.ID = value
-		case named(name, "role"):
-			e.Role = value
-		case named(name, "itemprop"):
-			e.ItemProp = value
-		case named(name, "style") && hides(value), named(name, "hidden") && e.Tag.Is(lex.Phrase):
-			e.Hints |= Undisplayed
-		case named(name, "hidden"),
-			named(name, "aria-hidden") && string(value) == "true" && e.Tag.Is(lex.Block):
-			e.Hints |= Hidden
-		}
-	}
-	if e.Tag.Is(lex.Heading) {
-		e.ID = nil // made from the heading's own words
-	}
-	e.Hints |= nameHints(e.Class) | nameHints(e.ID) | nameHints(e.Role) | nameHints(e.ItemProp)
-}
-
-func named(name []byte, want string) bool {
-	return len(name) == len(want) && (string(name) == want || name[0] < 'a' && bytes.EqualFold(name, []byte(want)))
-}
-
-func hides(style []byte) bool {
-	for declaration := range bytes.SplitSeq(style, []byte(";")) {
-		property, value, _ := bytes.Cut(declaration, []byte(":"))
-		value, _, _ = bytes.Cut(value, []byte("!"))
-		if named(bytes.TrimSpace(property), "display") && named(bytes.TrimSpace(value), "none") {
-			return true
-		}
-	}
-	return false
-}
-
-// hasTarget reports whether an <a> is a link and not only an anchor.
-func hasTarget(attrs []byte) bool {
-	for len(attrs) > 0 {
-		var name []byte
-		if name, _, attrs = lex.Attribute(attrs); named(name, "href") {
-			return true
-		}
-	}
-	return false
 }
 
 // nameHints reads a list of names such as "postBody share-bar".

@@ -1,6 +1,10 @@
 // Package outline reduces an HTML page, in one pass, to its lines of text and
 // the elements that hold them. An extraction engine only has to choose among
 // the lines, so none can join, split, cut or repeat words.
+//
+// The text of a line has no marks. What else the page says about it, such as
+// its place in a list or which of its words are an exponent, is kept beside it
+// for package render.
 package outline
 
 import (
@@ -27,8 +31,31 @@ type Page struct {
 	// stands for the whole page and is its own parent.
 	Elements []Element
 	Lines    []Line
+	// Items are those of its lists. The first stands for no item.
+	Items []Item
 
-	text []byte // every line, each followed by a newline
+	Title       []byte // the text of <title>
+	Description []byte // the first that a <meta> gives
+	Language    []byte // the lang attribute of <html>
+	LoadsMath   bool   // it loads a script that renders TeX
+
+	// LinkedData holds the bodies of its JSON-LD scripts.
+	LinkedData [][]byte
+	// Declarations are its <meta> elements, and its links that have a relation.
+	Declarations []Declaration
+
+	text   []byte // every line, each followed by a newline
+	spans  []Span
+	blocks [][]byte // the language of each block of code
+	rows   []TableRow
+	cells  []Cell
+	tables []tableColumns
+}
+
+// A Declaration is a tag in which a page speaks of itself.
+type Declaration struct {
+	Tag   lex.Tag
+	Attrs []byte
 }
 
 // An Element is an HTML element with text in it.
@@ -69,27 +96,42 @@ func (e *Extent) add(other Extent) {
 	e.Prose += other.Prose
 }
 
-// A Line is a paragraph, heading, list item or table row. Its text holds
-// newlines where the page has a single <br> or is preformatted.
+// A Kind says what a line is.
+type Kind uint8
+
+// The kinds of line.
+const (
+	Paragraph    Kind = iota // or a heading, or the text of a list item
+	Code                     // a whole block
+	Formula                  // alone, but for its number or punctuation
+	Row                      // of a table of data
+	Preformatted             // prose that keeps the page's newlines
+)
+
+// A Line is a paragraph, heading, list item, table row or block of code. Its
+// text holds newlines where the page has a single <br> or is preformatted.
 type Line struct {
 	Extent
 	Owner      int32 // the innermost element that holds all of it
+	Item       int32 // the innermost list item that holds it, or 0
+	Kind       Kind
+	Heading    uint8 // its level, or 0
 	AfterImage bool  // an image stands between it and the line before
-	start, end int
+	HasFormula bool
+	Styles     Style // all that occur in it
+
+	start, end int32
+	span       int32 // its first
+	detail     int32 // its place in blocks or rows
 }
 
-// Text returns the text of line i, which is never empty.
+// Text returns the text of line i, which is never empty. A formula is there as
+// its bare TeX, and cells are a space apart. Bytes of the page that are not
+// UTF-8 stay as they are.
 func (p *Page) Text(i int) []byte { return p.text[p.Lines[i].start:p.Lines[i].end] }
 
-// AppendLines appends the lines to keep to dst, each followed by a newline.
-func (p *Page) AppendLines(dst []byte, keep []bool) []byte {
-	for i, line := range p.Lines {
-		if keep[i] {
-			dst = append(dst, p.text[line.start:line.end+1]...)
-		}
-	}
-	return dst
-}
+// CodeLanguage returns the language that the page names for line i, which is Code.
+func (p *Page) CodeLanguage(i int) []byte { return p.blocks[p.Lines[i].detail] }
 
 // Holds reports whether line i lies inside e.
 func (e *Element) Holds(i int) bool { return uint32(int32(i)-e.First) < uint32(e.Count) }

@@ -1,124 +1,282 @@
 package outline
 
 import (
+	"bytes"
 	"slices"
 
+	"github.com/refinedweb-go/refinedweb/extract/internal/code"
+	"github.com/refinedweb-go/refinedweb/extract/internal/fragment"
 	"github.com/refinedweb-go/refinedweb/extract/internal/lex"
 )
 
 // A Parser makes outlines. It keeps its buffers from one page to the next.
 //
 // It applies the HTML standard's commonest repairs, each in constant time:
-// paragraphs, items and cells close themselves, and an end tag reaches neither
-// out of a table cell nor, if it only styles text, across a block.
+// paragraphs, items and cells close themselves, HTML ends an SVG that was left
+// open, and an end tag reaches neither out of a table cell nor, if it only
+// styles text, across a block.
 type Parser struct {
-	page  Page
-	stack []open
+	// XHTML says that the pages are served as XML.
+	XHTML bool
+
+	page Page
+	state
+
+	stack  []open
+	lists  []openList // the first stands for none
+	tables []openTable
+	cells  []openCell // of the open rows
+
+	fragments fragment.Reader
+	code      code.Reader
+	scratch   []byte
+}
+
+// state is the part of a Parser that starts afresh for each page.
+type state struct {
+	lexer  lex.Lexer
+	limits Limits
+	nodes  int
+	err    error
+
 	top   [256]int32 // where each tag is innermost on the stack, or 0
 	built int32      // stack[:built] have their Elements
 
-	line   Line  // the line being written
-	gap    gap   // what separates the next text from the last
-	floor  int32 // the lowest that the stack has been since the line began
-	link   int32 // where the open link is on the stack, or 0
-	inLink bool  // the line has counted the open link
+	line         Line  // the line being written
+	gap          gap   // what separates the next text from the last
+	gapStyle     Style // where the gap began
+	floor        int32 // the lowest that the stack has been since the line began
+	link         int32 // where the open link is on the stack, or 0
+	inLink       bool  // the line has counted the open link
+	formulaBytes int   // in the line
+	lastFormula  writtenFormula
+
+	// structuredLines counts the lines up to the latest that no cell can hold.
+	structuredLines int32
+
+	// Up to these offsets, the page has been looked at for each purpose.
+	triedCode, triedGutter, triedFormula int32
 }
 
 // An open is an element whose end has not come. It gets an Element, and its
-// attributes get read, only if text turns up inside it.
+// attributes get read, only if content turns up inside it.
 type open struct {
 	attrs    []byte
 	tag      lex.Tag
 	mute     bool  // it, or an ancestor, holds no text
-	hidden   bool  // it, or an ancestor within the line, is not displayed
-	layout   bool  // a row that lays out a page and does not hold data
-	element  int32 // its place in Page.Elements, once built
+	ended    bool  // its end tag has come, but inside a block that is still open
+	offset   int32 // of its start tag
+	nodes    int32 // how many start tags came before it
+	lines    int32 // how many lines came before it
 	block    int32 // where the nearest block is on the stack
 	shadowed int32 // what top[tag] was before
-	lines    int32 // how many lines came before it
+	number   int32 // of a list item, or the column of a cell
+	list     int32 // of a list item, in Parser.lists
+
+	// Known once it is built.
+	hidden  bool // it, or an ancestor within the line, is not displayed
+	role    role
+	heading uint8
+	style   Style
+	element int32 // its place in Page.Elements
+	item    int32 // the innermost, in Page.Items
 }
 
 // Parse outlines src, which is UTF-8. The result is valid until the next call.
 func (p *Parser) Parse(src []byte, limits Limits) (*Page, error) {
-	*p = Parser{
-		page: Page{
-			Elements: append(p.page.Elements[:0], Element{Tag: lex.Body}),
-			Lines:    p.page.Lines[:0],
-			text:     p.page.text[:0],
-		},
-		stack: append(p.stack[:0], open{tag: lex.Body}),
-		built: 1,
-	}
-	lexer := lex.New(src)
-	for nodes := 0; ; {
-		switch lexer.Next() {
+	p.reset(src, limits)
+	for p.err == nil {
+		p.lexer.XML = p.XHTML || p.inSVG()
+		switch p.lexer.Next() {
 		case lex.Text:
-			p.write(lexer.Data)
+			p.write(p.lexer.Data, true)
+		case lex.Literal:
+			p.write(p.lexer.Data, false)
 		case lex.Start:
-			nodes++
-			p.start(&lexer)
+			p.start()
 		case lex.End:
-			p.end(lexer.Tag)
+			p.end(p.lexer.Tag)
 		case lex.EOF:
 			p.closeFrom(1)
 			p.endLine()
 			p.page.SetLines(p.page.Lines)
 			return &p.page, nil
 		}
-		if max(nodes, len(p.page.Lines)) > limits.Nodes {
+		if max(p.nodes, len(p.page.Lines)) > limits.Nodes {
 			return nil, ErrNodes
 		}
 		if len(p.stack)-1 > limits.Depth {
 			return nil, ErrDepth
 		}
 	}
+	return nil, p.err
+}
+
+func (p *Parser) reset(src []byte, limits Limits) {
+	old := &p.page
+	p.page = Page{
+		Elements:     append(old.Elements[:0], Element{Tag: lex.Body}),
+		Lines:        old.Lines[:0],
+		Items:        append(old.Items[:0], Item{}),
+		Title:        old.Title[:0],
+		Description:  old.Description[:0],
+		LinkedData:   old.LinkedData[:0],
+		Declarations: old.Declarations[:0],
+		text:         old.text[:0],
+		spans:        old.spans[:0],
+		blocks:       old.blocks[:0],
+		rows:         old.rows[:0],
+		cells:        old.cells[:0],
+		tables:       old.tables[:0],
+	}
+	p.state = state{lexer: lex.New(src), limits: limits, built: 1, lastFormula: writtenFormula{end: -1}}
+	p.stack = append(p.stack[:0], open{tag: lex.Body})
+	p.lists = append(p.lists[:0], openList{marker: '-'})
+	p.tables = p.tables[:0]
+	p.cells = p.cells[:0]
 }
 
 // Forget ends the use of the last page, so that the buffers do not keep its source alive.
 func (p *Parser) Forget() {
 	clear(p.page.Elements)
+	clear(p.page.LinkedData)
+	clear(p.page.Declarations)
+	clear(p.page.blocks)
 	clear(p.stack[:cap(p.stack)])
+	p.page.Language = nil
+	p.lexer = lex.Lexer{}
+	p.fragments.Forget()
 }
 
 func (p *Parser) current() *open { return &p.stack[len(p.stack)-1] }
 
-func (p *Parser) start(token *lex.Lexer) {
-	tag := token.Tag
-	if tag.Is(lex.Frame) {
+// inSVG reports whether the innermost element is SVG's, and not one that holds HTML.
+func (p *Parser) inSVG() bool { return p.top[lex.Svg] > max(p.top[lex.ForeignObject], p.top[lex.Desc]) }
+
+func (p *Parser) start() {
+	tag, attrs := p.lexer.Tag, p.lexer.Data
+	p.nodes++
+	p.closeImplied(tag)
+	if tag.Is(lex.Frame | lex.Raw | lex.Void) {
+		p.startEmpty(tag, attrs)
 		return
 	}
-	p.closeImplied(tag)
 	parent := p.current()
 	switch {
 	case parent.mute:
 	case tag.Is(lex.Block):
 		p.endLine()
-	case tag == lex.Br:
-		p.lineBreak()
-	case tag == lex.Img && p.line.Size == 0:
-		p.line.AfterImage = true
 	case tag == lex.Button:
-		p.gap = max(p.gap, spaceGap)
-	}
-	if tag.Is(lex.Void) || token.SelfClosing && !tag.Is(lex.Block) {
+		p.addSpace(0)
+	case tag == lex.Noscript && (p.line.Size > 0 || p.stack[parent.block].tag == lex.P):
+		// Browsers run scripts, and do not show it. On its own, it may be all
+		// that a forum gives to those that do not.
+		p.lexer.SkipContent()
 		return
 	}
+	if p.lexer.SelfClosing && (p.lexer.XML || !tag.Is(lex.Block)) {
+		if tag == lex.Td || tag == lex.Th {
+			p.push(tag, attrs) // it has a place in its row
+			p.closeFrom(int32(len(p.stack) - 1))
+		}
+		return
+	}
+	p.push(tag, attrs)
+	switch {
+	case p.current().mute:
+	case tag == lex.Math, tag == lex.MathJax:
+		p.build() // they may draw without text
+	case tag == lex.Td && len(attrs) > 0 && p.top[lex.Table] != 0 && p.table().rows == 1 && p.current().number == 0:
+		p.checkFirstCell()
+	}
+}
+
+// startEmpty handles a start tag that opens no element.
+func (p *Parser) startEmpty(tag lex.Tag, attrs []byte) {
+	switch tag {
+	case lex.Script:
+		p.readScript(attrs, p.lexer.Body)
+	case lex.Meta, lex.Link:
+		p.declare(tag, attrs)
+	case lex.HTML:
+		p.page.Language, _ = lex.Lookup(attrs, "lang")
+	}
+	if p.current().mute {
+		return
+	}
+	switch {
+	case tag == lex.Br:
+		p.lineBreak()
+	case tag == lex.Img:
+		p.line.AfterImage = p.line.AfterImage || p.line.Size == 0
+		p.readImage(attrs)
+	case tag == lex.Title && len(p.page.Title) == 0:
+		p.page.Title = bytes.TrimSpace(lex.AppendUnescaped(p.page.Title, p.lexer.Body))
+	case (tag == lex.Thead || tag == lex.Tbody) && len(p.tables) > 0:
+		p.closeWithin(p.top[lex.Tr], p.top[lex.Table])
+		p.startRowGroup(tag == lex.Thead)
+	case tag.Is(lex.Block):
+		p.endLine()
+	}
+}
+
+func (p *Parser) declare(tag lex.Tag, attrs []byte) {
+	page := &p.page
+	page.Declarations = append(page.Declarations, Declaration{tag, attrs})
+	if tag == lex.Meta && len(page.Description) == 0 && bytes.Contains(attrs, []byte("escription")) {
+		name, named := lex.Lookup(attrs, "name")
+		if !named {
+			name, _ = lex.Lookup(attrs, "property")
+		}
+		if lex.Equal(name, "description") || lex.Equal(name, "og:description") {
+			content, _ := lex.Lookup(attrs, "content")
+			page.Description = lex.AppendUnescaped(page.Description, content)
+		}
+	}
+}
+
+// push opens an element.
+func (p *Parser) push(tag lex.Tag, attrs []byte) {
+	inTable := p.top[lex.Table] != 0
+	if (tag == lex.Td || tag == lex.Th) && inTable && p.top[lex.Tr] < p.top[lex.Table] {
+		p.push(lex.Tr, nil)
+	}
+	parent := p.current()
 	at := int32(len(p.stack))
 	o := open{
-		attrs:    token.Data,
+		attrs:    attrs,
 		tag:      tag,
 		mute:     parent.mute || tag.Is(lex.Mute) && !p.isHeadingButton(tag),
+		offset:   int32(p.lexer.Offset),
+		nodes:    int32(p.nodes - 1),
+		lines:    int32(len(p.page.Lines)),
 		block:    parent.block,
 		shadowed: p.top[tag],
-		lines:    int32(len(p.page.Lines)),
 	}
 	if tag.Is(lex.Block) {
 		o.block = at
 	}
-	if tag == lex.A {
-		p.link, p.inLink = 0, false
-		if hasTarget(o.attrs) {
+	switch tag {
+	case lex.A:
+		p.link = 0
+		p.inLink = false
+		if _, isLink := lex.Lookup(attrs, "href"); isLink {
 			p.link = at
+		}
+	case lex.Ul, lex.Ol, lex.Menu:
+		p.startList(tag, attrs)
+	case lex.Li:
+		o.list = int32(len(p.lists) - 1)
+		o.number = p.numberItem(attrs)
+	case lex.Table:
+		p.startTable()
+	case lex.Tr:
+		if inTable {
+			p.startRow()
+		}
+	case lex.Td, lex.Th:
+		if inTable {
+			o.number = p.placeCell(attrs)
 		}
 	}
 	p.top[tag] = at
@@ -130,106 +288,50 @@ func (p *Parser) isHeadingButton(tag lex.Tag) bool {
 	return tag == lex.Button && p.line.Size == 0 && p.stack[p.current().block].tag.Is(lex.Heading)
 }
 
-// closeImplied closes the elements that cannot hold tag.
-func (p *Parser) closeImplied(tag lex.Tag) {
-	top := &p.top
-	switch tag {
-	case lex.Li:
-		p.closeWithin(top[lex.Li], max(top[lex.Ul], top[lex.Ol], top[lex.Menu], top[lex.Table]))
-	case lex.Dd, lex.Dt:
-		p.closeWithin(max(top[lex.Dd], top[lex.Dt]), max(top[lex.Dl], top[lex.Table]))
-	case lex.Tr, lex.Td, lex.Th:
-		p.closeWithin(max(top[lex.Td], top[lex.Th], top[lex.Caption]), top[lex.Table])
-		if tag == lex.Tr {
-			p.closeWithin(top[lex.Tr], top[lex.Table])
-		}
-	case lex.A, lex.Button:
-		p.closeWithin(top[tag], p.current().block)
-	case lex.Rt, lex.Rp:
-		p.closeWithin(max(top[lex.Rt], top[lex.Rp]), p.current().block)
-	}
-	if tag.Is(lex.Block) {
-		p.closeWithin(top[lex.P], max(top[lex.Button], top[lex.Noscript]))
-		if tag.Is(lex.Heading) && p.current().tag.Is(lex.Heading) {
-			p.closeFrom(int32(len(p.stack) - 1))
+// build gives every open element its Element. If one of them is code or a
+// formula, build reads it whole and reports true: the current token was part of it.
+func (p *Parser) build() (consumed bool) {
+	for int(p.built) < len(p.stack) {
+		at := p.built
+		p.buildElement(at)
+		p.built++
+		if o := &p.stack[at]; o.role != 0 && (!o.hidden || o.role&renderedRole != 0) && p.readEmbedded(at) {
+			return true
 		}
 	}
+	return false
 }
 
-func (p *Parser) end(tag lex.Tag) {
-	at, block := p.top[tag], p.current().block
+func (p *Parser) buildElement(at int32) {
+	page := &p.page
+	o, parent := &p.stack[at], &p.stack[at-1]
+	if n := len(page.Elements); n == cap(page.Elements) {
+		page.Elements = slices.Grow(page.Elements, n) // append's small steps leave twice the garbage
+	}
+	o.element = int32(len(page.Elements))
+	page.Elements = append(page.Elements, Element{Tag: o.tag, Parent: parent.element, Block: p.stack[o.block].element})
+	e := &page.Elements[o.element]
+	d := describe(e, o.attrs)
+
+	o.hidden = !o.tag.Is(lex.Block) && (parent.hidden || e.Hints&(Undisplayed|Spoken) != 0 && o.tag.Is(lex.Phrase))
+	o.role |= d.role
+	o.item = parent.item
+	o.heading = parent.heading
+	o.style = parent.style
+	if !o.ended {
+		o.style = o.style.with(d.style)
+	}
 	switch {
-	case tag == lex.Br:
-		p.lineBreak()
-	case tag.Is(lex.Heading) && p.stack[block].tag.Is(lex.Heading):
-		p.closeFrom(block) // any heading's end tag will do
-	case tag.Is(lex.Phrase):
-		p.closeWithin(at, block)
-		if tag == lex.A {
-			p.link = 0
-		}
-	case tag == lex.Table:
-		p.closeWithin(at, 0)
-	case tag == lex.P && at == 0:
-		p.endLine()
-	default:
-		p.closeWithin(at, p.top[lex.Table])
+	case o.tag.Is(lex.Heading):
+		o.heading = uint8(o.tag-lex.H1) + 1
+	case o.tag == lex.Li:
+		p.buildItem(o, parent, e.Hints)
+	case o.tag == lex.Article && o.item != 0:
+		page.Items[o.item].Marker = 0
+	case o.role&asideRole != 0:
+		p.addSpace(0)
 	}
-}
-
-// closeWithin closes the element at a place on the stack, if that is above barrier.
-func (p *Parser) closeWithin(at, barrier int32) {
-	if at > barrier {
-		p.closeFrom(at)
-	}
-}
-
-// closeFrom closes stack[at:], innermost first.
-func (p *Parser) closeFrom(at int32) {
-	for i := int32(len(p.stack) - 1); i >= at; i-- {
-		o := &p.stack[i]
-		if o.tag.Is(lex.Block) && !o.mute {
-			p.endLine()
-			if o.tag.Is(lex.Tabular) {
-				p.closeTabular(o)
-			}
-		}
-		p.top[o.tag] = o.shadowed
-	}
-	p.stack = p.stack[:at]
-	p.built = min(p.built, at)
-	p.floor = min(p.floor, at)
-	if p.link >= at {
-		p.link = 0
-	}
-}
-
-// closeTabular makes one line of a row, unless a cell holds more than a datum.
-func (p *Parser) closeTabular(o *open) {
-	const longCell = 400
-	lines := p.page.Lines[o.lines:]
-	switch {
-	case len(lines) == 0 || o.tag == lex.Table:
-	case o.tag != lex.Tr:
-		if len(lines) > 1 || lines[0].Size > longCell || p.page.Elements[p.page.Elements[lines[0].Owner].Block].Tag == lex.Pre {
-			p.stack[p.top[lex.Tr]].layout = true
-		}
-	case !o.layout && len(lines) > 1:
-		p.joinLines(int(o.lines), o.element)
-	}
-}
-
-// build gives every open element its Element.
-func (p *Parser) build() {
-	for ; int(p.built) < len(p.stack); p.built++ {
-		o, parent := &p.stack[p.built], &p.stack[p.built-1]
-		o.element = int32(len(p.page.Elements))
-		if n := len(p.page.Elements); n == cap(p.page.Elements) {
-			p.page.Elements = slices.Grow(p.page.Elements, n) // append's small steps leave twice the garbage
-		}
-		p.page.Elements = append(p.page.Elements, Element{Tag: o.tag, Parent: parent.element, Block: p.stack[o.block].element})
-		e := &p.page.Elements[o.element]
-		e.describe(o.attrs)
-		o.hidden = !o.tag.Is(lex.Block) && (parent.hidden || e.Hints&(Undisplayed|Spoken) != 0 && o.tag.Is(lex.Phrase))
+	if o.tag.Is(lex.Block) {
+		o.style &^= Scripts | Note | Anchor
 	}
 }

@@ -2,8 +2,6 @@ package outline
 
 import (
 	"bytes"
-	"html"
-	"slices"
 	"unicode"
 	"unicode/utf8"
 
@@ -14,121 +12,234 @@ import (
 type gap uint8
 
 const (
-	noGap gap = iota
+	noGap    gap = iota
+	digitGap     // where text was left out: a space, if two numbers would join
 	spaceGap
 	breakGap
 )
 
 // write adds a text token to the line.
-func (p *Parser) write(text []byte) {
+func (p *Parser) write(text []byte, hasReferences bool) {
 	if p.current().mute {
 		return
 	}
-	pre := p.top[lex.Pre] != 0
-	for !pre && len(text) > 0 && text[0] <= ' ' {
-		p.gap = max(p.gap, spaceGap)
-		text = text[1:]
+	if ink := skipSpace(text); ink > 0 {
+		p.addSpace(p.stack[p.built-1].style)
+		text = text[ink:]
 	}
-	if len(text) == 0 {
+	if len(text) == 0 || p.build() {
 		return
 	}
-	p.build()
-	if p.current().hidden {
+	if hasReferences && bytes.IndexByte(text, '&') >= 0 {
+		p.scratch = lex.AppendUnescaped(p.scratch[:0], text)
+		text = p.scratch
+	}
+	o := p.current()
+	if o.hidden && !isFractionSign(text) || o.style&struck != 0 || o.style&(Anchor|Monospace) == Anchor && p.isPointer(text) {
+		p.gap = max(p.gap, digitGap)
+		if o.style&struck != 0 && text[len(text)-1] <= ' ' {
+			p.addSpace(0)
+		}
 		return
 	}
-	if bytes.IndexByte(text, '&') >= 0 {
-		text = []byte(html.UnescapeString(string(text)))
+	p.count(p.appendText(text, p.notedStyle(o.style, text)))
+}
+
+func skipSpace(text []byte) int {
+	i := 0
+	for i < len(text) && text[i] <= ' ' {
+		i++
 	}
-	size := p.appendText(text, pre)
+	return i
+}
+
+// isFractionSign spots what only a screen reader is told of a fraction that is drawn.
+func isFractionSign(text []byte) bool { return string(text) == "/" }
+
+// isPointer spots the text of a link from a heading to itself, or from a
+// footnote back to its place.
+func (p *Parser) isPointer(text []byte) bool {
+	const longest = len("↩\ufe0e  ")
+	if len(text) > longest {
+		return false
+	}
+	switch string(bytes.TrimRight(text, " \n\ufe0e\ufe0f")) {
+	case "¶", "🔗", "↩", "⤴", "\uf0c1":
+		return true
+	case "↑", "^":
+		return p.line.Size == 0
+	case "#", "§":
+		ahead := p.lexer
+		return ahead.Next() == lex.End && (endsLine(ahead) || p.line.Size == 0 && p.current().heading != 0)
+	}
+	return false
+}
+
+// notedStyle drops the flags of links and notes where text cannot be a footnote's number.
+func (p *Parser) notedStyle(style Style, text []byte) Style {
+	const longestNumber = 3
+	if style&Scripts != 0 {
+		return style
+	}
+	style &^= Link
+	if len(text) > longestNumber || p.inLink && p.link != 0 {
+		style &^= Anchor | Note
+	}
+	return style
+}
+
+// count adds text of a size to the line's measures.
+func (p *Parser) count(size int32) {
 	if size == 0 {
 		return
 	}
-	if p.line.Size == 0 {
+	line := &p.line
+	if line.Size == 0 {
 		p.floor = int32(len(p.stack))
+		line.Item = p.current().item
+		line.Heading = p.current().heading
 	}
-	p.line.Owner = p.stack[p.floor-1].element
-	p.line.Size += size
-	if p.link != 0 {
-		p.line.Linked += size
-		if !p.inLink {
-			p.line.Links++
-			p.inLink = true
-		}
+	line.Owner = p.stack[p.floor-1].element
+	line.Size += size
+	if p.link == 0 {
+		return
+	}
+	line.Linked += size
+	if !p.inLink {
+		line.Links++
+		p.inLink = true
 	}
 }
 
-// appendText appends text as valid UTF-8 without control characters, and
-// returns its size. White space collapses unless the text is preformatted.
-func (p *Parser) appendText(text []byte, pre bool) (size int32) {
-	out := slices.Grow(p.page.text, len(text)+1)
-	for i := 0; i < len(text); {
-		r, width := rune(text[i]), 1
-		if r >= utf8.RuneSelf {
-			r, width = utf8.DecodeRune(text[i:])
+// addSpace notes white space that stands in text of a style.
+func (p *Parser) addSpace(style Style) {
+	if p.gap < spaceGap {
+		p.gap = spaceGap
+		p.gapStyle = style
+	}
+	p.gapStyle &= style
+}
+
+// writeGap writes the gap, since text of a style follows.
+func (p *Parser) writeGap(style Style) {
+	page := &p.page
+	if p.gap >= spaceGap && len(page.text) > int(p.line.start) {
+		separator := byte(' ')
+		if p.gap == breakGap {
+			separator = '\n'
 		}
-		if (r < '!' || r > '~') && !visible(r) {
-			i += width
-			switch {
-			case !unicode.IsSpace(r):
-			case !pre:
-				p.gap = max(p.gap, spaceGap)
-			case r == '\n' || r == '\t':
-				out = append(out, byte(r))
-			case r != '\r':
-				out = append(out, ' ')
+		page.text = append(page.text, separator)
+		p.addSpan(len(page.text)-1, len(page.text), p.gapStyle&style)
+	}
+	p.gap = noGap
+}
+
+// appendText appends text without its control characters and with its white
+// space collapsed, and returns its size.
+func (p *Parser) appendText(text []byte, style Style) (size int32) {
+	page := &p.page
+	for i := 0; i < len(text); {
+		end, runSize := visibleRun(text, i)
+		if end == i {
+			r, width := utf8.DecodeRune(text[i:])
+			if unicode.IsSpace(r) {
+				p.addSpace(style)
 			}
+			i += width
 			continue
 		}
-		if p.gap != noGap && len(out) > p.line.start {
-			out = append(out, "  \n"[p.gap])
+		if p.gap == digitGap && isDigit(text[i]) && len(page.text) > 0 && isDigit(page.text[len(page.text)-1]) {
+			p.addSpace(0)
 		}
-		p.gap = noGap
-		end, spaces := plainRun(text, i+width)
-		size += int32(1 + end - i - width - spaces)
-		if isWide(r) {
-			size += 2
-		}
-		out = append(out, text[i:end]...)
+		p.writeGap(style)
+		start := len(page.text)
+		page.text = append(page.text, text[i:end]...)
+		p.addSpan(start, len(page.text), style)
+		size += runSize
 		i = end
 	}
-	p.page.text = out
 	return size
 }
 
-// plainRun finds the end of the printable ASCII words, one space apart, that
-// start at i. They are most of most pages, and need no change.
-func plainRun(text []byte, i int) (end, spaces int) {
-	start := i
-	for i+1 < len(text) && text[i]-' ' <= '~'-' ' && (text[i]-' ')|(text[i+1]-' ') != 0 {
-		i++
+// visibleRun finds the end of the words, one space apart, that start at i.
+// They need no change. It returns their size too.
+func visibleRun(text []byte, start int) (end int, size int32) {
+	end = start
+	for i := start; i < len(text); {
+		c := text[i]
+		switch {
+		case c > ' ' && c < 0x7f:
+			i++
+			size++
+		case c == ' ' && i == end && i > start:
+			i++
+			continue
+		case c < utf8.RuneSelf:
+			return end, size
+		default:
+			r, width := utf8.DecodeRune(text[i:])
+			if !isVisible(r) {
+				return end, size
+			}
+			i += width
+			size += runeSize(r)
+		}
+		end = i
 	}
-	if i > start && text[i-1] == ' ' {
-		i--
-	}
-	return i, bytes.Count(text[start:i], []byte(" "))
+	return end, size
 }
 
-// visible reports whether a character outside printable ASCII belongs in the text.
-func visible(r rune) bool {
+// isVisible reports whether a character outside ASCII belongs in the text.
+func isVisible(r rune) bool {
 	switch r {
-	case '\u00ad', '\u200b', '\ufeff', utf8.RuneError: // soft hyphen, zero-width spaces, undecodable bytes
+	case '\u00ad', '\u200b', '\ufeff': // soft hyphen, zero-width spaces
 		return false
 	}
-	return r > '\u00a0' && !unicode.IsSpace(r)
+	return r > '\u00a0' && (r < '\u1680' || r > '\u3000' || !unicode.IsSpace(r))
 }
 
-func isWide(r rune) bool { return r >= 0x3040 && r < 0xd7b0 }
+func runeSize(r rune) int32 {
+	if r >= 0x3040 && r < 0xd7b0 {
+		return 3
+	}
+	return 1
+}
+
+// measure returns the size of text that is written as it is.
+func measure(text []byte) (size int32) {
+	for _, r := range string(text) {
+		if r > ' ' {
+			size += runeSize(r)
+		}
+	}
+	return size
+}
+
+// writeBlock writes preformatted text as a line of its own.
+func (p *Parser) writeBlock(text []byte, kind Kind, language []byte) {
+	p.endLine()
+	if len(text) == 0 || p.current().style&struck != 0 {
+		return
+	}
+	page := &p.page
+	page.text = append(page.text, text...)
+	p.count(measure(text))
+	p.line.Kind = kind
+	p.line.Heading = 0
+	p.line.detail = int32(len(page.blocks))
+	page.blocks = append(page.blocks, language)
+	p.endLine()
+	p.structuredLines = int32(len(page.Lines))
+}
 
 // lineBreak handles <br>. Two in a row end a paragraph.
 func (p *Parser) lineBreak() {
-	switch {
-	case p.top[lex.Pre] != 0:
-		p.page.text = append(p.page.text, '\n')
-	case p.gap == breakGap:
+	if p.gap == breakGap {
 		p.endLine()
-	default:
-		p.gap = breakGap
+		return
 	}
+	p.gap = breakGap
+	p.gapStyle = 0
 }
 
 // endLine finishes the line, if it has any text.
@@ -136,32 +247,16 @@ func (p *Parser) endLine() {
 	page, line := &p.page, &p.line
 	p.gap = noGap
 	if line.Size == 0 {
-		page.text = page.text[:line.start]
 		return
 	}
-	page.text = bytes.TrimRight(page.text, " \t\n")
-	for page.text[line.start] == '\n' {
-		line.start++
+	line.end = int32(len(page.text))
+	if line.Kind == Paragraph && p.isFormulaAlone(page.text[line.start:]) {
+		line.Kind = Formula
+		line.HasFormula = true
 	}
-	line.end = len(page.text)
 	page.text = append(page.text, '\n')
 	page.Lines = append(page.Lines, *line)
-	*line, p.inLink = Line{start: len(page.text)}, false
-}
-
-// joinLines makes one line of all from first on.
-func (p *Parser) joinLines(first int, owner int32) {
-	page := &p.page
-	row := &page.Lines[first]
-	for _, cell := range page.Lines[first+1:] {
-		row.add(cell.Extent)
-		row.end = cell.end
-	}
-	for i := row.start; i < row.end; i++ {
-		if page.text[i] == '\n' {
-			page.text[i] = ' '
-		}
-	}
-	row.Owner = owner
-	page.Lines = page.Lines[:first+1]
+	*line = Line{start: int32(len(page.text)), span: int32(len(page.spans))}
+	p.inLink = false
+	p.formulaBytes = 0
 }

@@ -1,64 +1,44 @@
-package extract
+package render
 
 import (
 	"bytes"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/refinedweb-go/refinedweb/extract/internal/outline"
 )
 
-// format applies the paper's formatting to lines that each end in a newline:
-// URLs are deleted, and runs of newlines are capped at two.
-func format(text []byte) string {
-	var out strings.Builder
-	out.Grow(len(text))
-	blank := false
-	for line := range bytes.Lines(text) {
-		rest, hadURL := deleteURLs(line)
-		if rest = bytes.TrimRight(rest, " \t\n"); len(rest) == 0 {
-			blank = blank || !hadURL
-			continue
-		}
-		if out.Len() > 0 {
-			out.WriteByte('\n')
-			if blank {
-				out.WriteByte('\n')
-			}
-		}
-		out.Write(rest)
-		blank = false
+// deleteURLs removes the URLs from line, in place, but not those in formulas.
+// Where one stood between spaces, one space stays.
+func deleteURLs(line styled) styled {
+	if !bytes.Contains(line.text, []byte("://")) && !bytes.Contains(line.text, []byte("ww.")) && !bytes.Contains(line.text, []byte("WW.")) {
+		return line
 	}
-	return out.String()
-}
-
-// deleteURLs removes the URLs from line, in place. Where one stood between
-// spaces, one space stays.
-func deleteURLs(line []byte) (rest []byte, found bool) {
-	if !bytes.Contains(line, []byte("://")) && !bytes.Contains(line, []byte("ww.")) && !bytes.Contains(line, []byte("WW.")) {
-		return line, false
-	}
-	rest = line[:0]
-	for i := 0; i < len(line); {
+	rest := line.slice(0, 0)
+	proseEnd := 0
+	for i := 0; i < len(line.text); {
+		if i >= proseEnd {
+			proseEnd = line.runEnd(i, outline.TeX)
+		}
 		n := 0
-		if i == 0 || !continuesWord(line[i-1]) {
-			n = urlLength(line[i:])
+		if line.styles[i]&outline.TeX == 0 && (i == 0 || !continuesWord(line.text[i-1])) {
+			n = urlLength(line.text[i:proseEnd])
 		}
 		if n == 0 {
-			rest = append(rest, line[i])
+			rest.add(line.slice(i, i+1))
 			i++
 			continue
 		}
-		i, found = i+n, true
-		if i < len(line) && line[i] == ' ' && (len(rest) == 0 || rest[len(rest)-1] == ' ') {
+		i += n
+		if line.at(i) == ' ' && (len(rest.text) == 0 || rest.at(len(rest.text)-1) == ' ') {
 			i++
 		}
 	}
-	return rest, found
+	return rest
 }
 
 func continuesWord(c byte) bool { return isAlphanumeric(c) || c == '@' }
-
-func isAlphanumeric(c byte) bool { return c|0x20-'a' < 26 || c-'0' < 10 }
 
 // urlLength returns the length of the URL that text starts with, or 0. As in
 // prose, the URL takes neither the punctuation after it nor a bracket that it
@@ -68,14 +48,19 @@ func urlLength(text []byte) int {
 	if start == 0 {
 		return 0
 	}
-	end, brackets, inPath := 0, 0, false
-	for i, previous := start, rune(0); i < len(text); {
+	var (
+		end, brackets int
+		inPath        bool
+		previous      rune
+	)
+	for i := start; i < len(text); {
 		r, width := utf8.DecodeRune(text[i:])
 		switch {
 		case r == '(' && inPath, r == '{' && inPath, r == '[' && (inPath || i == start):
 			brackets++
 		case r == ')' || r == ']' || r == '}':
-			if brackets--; brackets < 0 {
+			brackets--
+			if brackets < 0 {
 				return end
 			}
 		case r == '/' || r == '?' || r == '#':
@@ -89,7 +74,8 @@ func urlLength(text []byte) int {
 			r >= firstUnspaced && previous < utf8.RuneSelf && previous != '/' && previous != '=' && i > start:
 			return end
 		}
-		i, previous = i+width, r
+		i += width
+		previous = r
 		if !strings.ContainsRune(".,:;!?'*([{", r) {
 			end = i
 		}

@@ -1,8 +1,12 @@
-package extract
+package render
 
-import "testing"
+import (
+	"testing"
 
-func TestFormat(t *testing.T) {
+	"github.com/refinedweb-go/refinedweb/extract/internal/outline"
+)
+
+func TestDeleteURLs(t *testing.T) {
 	for text, want := range map[string]string{
 		"See (https://example.com/a) now":           "See () now",
 		"See [http://example.com/a?b=c&d#e], then":  "See [], then",
@@ -19,11 +23,10 @@ func TestFormat(t *testing.T) {
 		"http://[::1]:80/a b":                       "b",
 		"Link:https://example.com/?":                "Link:?",
 		"Awww. The http:// prefix, me@www.a.org":    "Awww. The http:// prefix, me@www.a.org",
-		"a\nhttps://example.com\nb":                 "a\nb",
-		"\n\na\n\nb \n \n\t\n\n c\n\n":              "a\n\nb\n\n c",
 	} {
-		if got := format([]byte(text + "\n")); got != want {
-			t.Errorf("format(%q) = %q, want %q", text, got, want)
+		line := deleteURLs(styled{[]byte(text), make([]outline.Style, len(text))})
+		if got := line.slice(line.ink(0, len(line.text))).text; string(got) != want {
+			t.Errorf("%q became %q, want %q", text, got, want)
 		}
 	}
 }

@@ -1,0 +1,168 @@
+package outline
+
+import (
+	"bytes"
+
+	"github.com/refinedweb-go/refinedweb/extract/internal/code"
+	"github.com/refinedweb-go/refinedweb/extract/internal/formula"
+	"github.com/refinedweb-go/refinedweb/extract/internal/lex"
+)
+
+// A role is a set of things that an element may be, which call for a closer look.
+type role uint8
+
+const (
+	codeRole     role = 1 << iota // a block of code
+	gutterRole                    // the line numbers beside one
+	renderedRole                  // a formula as a renderer drew it
+	sourceRole                    // a formula's TeX, as its text
+	carrierRole                   // it may have a formula's TeX in an attribute
+	asideRole                     // a note within the line, which style sets apart
+	unmarkedRole                  // a list or item that shows no bullet or number
+)
+
+// A description is what an element's tag and attributes say of it.
+type description struct {
+	hints Hint
+	style Style
+	role  role
+}
+
+func (d *description) add(other description) {
+	d.hints |= other.hints
+	d.style |= other.style
+	d.role |= other.role
+}
+
+// describe fills in e's Attributes and Hints, and returns the rest of what attrs say.
+func describe(e *Element, attrs []byte) description {
+	var d description
+	for len(attrs) > 0 {
+		var name, value []byte
+		name, value, attrs = lex.Attribute(attrs)
+		switch {
+		case lex.Equal(name, "class"):
+			e.Class = value
+			d.add(describeClasses(value))
+		case lex.Equal(name, "href"):
+			if e.Tag == lex.A {
+				d.style |= linkStyle(value)
+			}
+		case lex.Equal(name, "id"):
+			e.ID = value
+		case lex.Equal(name, "style"):
+			d.add(describeStyle(value))
+		case lex.Equal(name, "role"):
+			e.Role = value
+			if string(value) == "doc-noteref" {
+				d.style |= Note
+			}
+		case lex.Equal(name, "itemprop"):
+			e.ItemProp = value
+		case lex.Equal(name, "hidden") && e.Tag.Is(lex.Phrase):
+			d.hints |= Undisplayed
+		case lex.Equal(name, "hidden"), lex.Equal(name, "aria-hidden") && string(value) == "true" && e.Tag.Is(lex.Block):
+			d.hints |= Hidden
+		case formula.IsSourceAttribute(name):
+			d.role |= carrierRole
+		}
+	}
+	if e.Tag.Is(lex.Heading) {
+		e.ID = nil // made from the heading's own words
+	}
+	e.Hints = tagHints[e.Tag] | d.hints | nameHints(e.ID) | nameHints(e.Role) | nameHints(e.ItemProp)
+	return d.forTag(e.Tag)
+}
+
+// forTag adds what a tag says, and drops what cannot be true of it.
+func (d description) forTag(tag lex.Tag) description {
+	if tag.Is(lex.Block) {
+		d.style &= struck
+		d.role &^= asideRole
+	}
+	if own := tagStyles[tag]; own&Scripts != 0 || d.style&Scripts == raised|lowered {
+		d.style &^= Scripts
+	}
+	d.style |= tagStyles[tag]
+	switch {
+	case tag.Is(lex.Preformatted), tag == lex.Code:
+		d.role |= codeRole
+	case tag == lex.Math, tag == lex.MathJax:
+		d.role |= renderedRole
+	case tag.Is(lex.Heading), tag == lex.A, tag == lex.Li, tag == lex.Tr:
+		d.role &= unmarkedRole
+	}
+	return d
+}
+
+func linkStyle(href []byte) Style {
+	if bytes.IndexByte(href, '#') >= 0 {
+		return Link | Anchor
+	}
+	return Link
+}
+
+func describeClasses(classes []byte) description {
+	d := description{hints: nameHints(classes)}
+	for class := range lex.Tokens(classes) {
+		switch string(class) {
+		case "superscript", "sup", "align-super":
+			d.style |= raised
+		case "subscript", "align-sub":
+			d.style |= lowered
+		case "line-through", "strikethrough", "strike", "text-decoration-line-through":
+			d.style |= struck
+		case "footnote-ref", "footnote-reference", "footnoteRef", "footnote-anchor", "footnote-link", "noteref", "fnref",
+			"footnote", "reference", "ltx_note_mark", "sidenote-number", "footref":
+			d.style |= Note
+		case "sidenote", "marginnote":
+			d.role |= asideRole
+		case "ltx_note_outer":
+			d.hints |= Undisplayed // a tooltip that repeats its mark
+		case "list-unstyled", "list-none":
+			d.role |= unmarkedRole
+		}
+		switch {
+		case code.IsBlockClass(class):
+			d.role |= codeRole
+		case formula.IsRenderedClass(class):
+			d.role |= renderedRole
+		case formula.IsSourceClass(class):
+			d.role |= sourceRole | carrierRole
+		case code.IsGutterClass(class):
+			d.role |= gutterRole
+		}
+	}
+	return d
+}
+
+func describeStyle(style []byte) description {
+	var d description
+	var keepsSpace, isMonospace bool
+	for property, value := range lex.Declarations(style) {
+		switch {
+		case lex.Equal(property, "display") && lex.Equal(value, "none"):
+			d.hints |= Undisplayed
+		case lex.Equal(property, "vertical-align") && lex.Equal(value, "super"):
+			d.style |= raised
+		case lex.Equal(property, "vertical-align") && lex.Equal(value, "sub"):
+			d.style |= lowered
+		case lex.Equal(property, "text-decoration"), lex.Equal(property, "text-decoration-line"):
+			if lex.HasToken(value, "line-through") {
+				d.style |= struck
+			}
+		case lex.Equal(property, "list-style"), lex.Equal(property, "list-style-type"):
+			if lex.Equal(value, "none") {
+				d.role |= unmarkedRole
+			}
+		case lex.Equal(property, "white-space"):
+			keepsSpace = bytes.HasPrefix(value, []byte("pre"))
+		case lex.Equal(property, "font-family"):
+			isMonospace = bytes.Contains(value, []byte("monospace")) || bytes.Contains(value, []byte("Courier"))
+		}
+	}
+	if keepsSpace && isMonospace {
+		d.role |= codeRole
+	}
+	return d
+}
