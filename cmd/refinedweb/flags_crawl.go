@@ -13,6 +13,8 @@ func init() { addFlagGroup(crawlFlags) }
 func crawlFlags(s *settings) {
 	override(s, s.flags.String, "extractor", "the `engine`: fast (default) or trafilatura",
 		func(c *mdr.Config) *string { return &c.Extract.Engine }).needs("extract").oneOf(extract.Engines()...)
+	override(s, s.flags.String, "markup", "the `markup` of the text: text (default) or markdown",
+		func(c *mdr.Config) *string { return &c.Extract.Markup }).needs("extract").oneOf(extract.PlainText, extract.Markdown)
 
 	languages := s.flags.StringSlice("lang", nil, "the `languages` to keep: en (default), a list, or any")
 	s.on("lang", func(c *mdr.Config) { c.Language.Languages = trimmed(*languages) })
