@@ -32,6 +32,7 @@ type Notes struct {
 	Counts     map[string]int64    `json:"counts,omitempty"`
 	Histograms []*Histogram        `json:"histograms,omitempty"` // sorted by rule
 	Samples    map[string][]Sample `json:"samples,omitempty"`    // by kind
+	Coverage   []*Coverage         `json:"coverage,omitempty"`   // sorted by name
 	// Time is the stage's work, summed over workers. It differs from run to
 	// run, so it is left out of JSON.
 	Time time.Duration `json:"-"`
@@ -131,6 +132,9 @@ func (n *Notes) add(other *Notes) {
 	}
 	for name, count := range other.Counts {
 		n.Count(name, count)
+	}
+	for _, coverage := range other.Coverage {
+		n.Cover(coverage.Set, coverage.Found...)
 	}
 	n.mu.Lock()
 	defer n.mu.Unlock()

@@ -41,7 +41,9 @@ type Config struct {
 	Language   langid.Config      `toml:"language"`
 	Repetition filters.Repetition `toml:"repetition"`
 	Quality    filters.Quality    `toml:"quality"`
-	Lines      linefix.Config     `toml:"lines"`
+	// Decontaminate comes before Lines, which removes the lines that choices stand in.
+	Decontaminate Decontaminate  `toml:"decontaminate"`
+	Lines         linefix.Config `toml:"lines"`
 	// Classifiers are fastText models of your own. Each runs, whatever Stages says.
 	Classifiers []langid.Classifier `toml:"classifier,omitempty"`
 	Copies      minhash.Copies      `toml:"copies"`

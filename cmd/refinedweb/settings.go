@@ -91,6 +91,9 @@ func (s *settings) config(v verb) (mdr.Config, error) {
 	if err == nil {
 		err = s.applyFlags(&config)
 	}
+	if err == nil && v.stages == nil && !s.flags.Changed("stages") {
+		err = checkBenchmarksRun(config)
+	}
 	if err == nil {
 		err = config.Validate()
 	}

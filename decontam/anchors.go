@@ -1,0 +1,225 @@
+package decontam
+
+// An anchor is a run of 16 letters from an item. Anchors are taken every few
+// letters, and a document is looked up at every letter, so any stretch of about
+// 20 to 30 letters that the two share is noticed. A Bloom filter that fits in
+// the processor's cache turns away nearly all lookups before they reach the table.
+
+import (
+	"cmp"
+	"encoding/binary"
+	"iter"
+	"math/bits"
+	"slices"
+)
+
+const (
+	anchorSize = 16
+	// commonAnchor is how many texts an anchor leads to, unless more depend on it.
+	// Without a limit, a stock phrase would make a candidate of every item that has it.
+	commonAnchor = 8
+)
+
+func hashAnchor(letters *[anchorSize]byte) uint64 {
+	low := binary.LittleEndian.Uint64(letters[:]) ^ 0x9e3779b97f4a7c15
+	high := binary.LittleEndian.Uint64(letters[8:]) ^ 0xd1342543de82ef95
+	upper, lower := bits.Mul64(low, high)
+	return upper ^ lower
+}
+
+// keyOf returns the key of the anchor that letters start with.
+func keyOf(letters []byte) uint32 { return uint32(hashAnchor((*[anchorSize]byte)(letters)) >> 32) }
+
+// anchorStride returns the distance between the anchors of a text of so many
+// letters. They cover all of it, and lie closer in a short one.
+func anchorStride(size int) int { return min(max(size/16, 4), anchorSize) }
+
+func anchorOffsets(size int) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		last := size - anchorSize
+		stride := anchorStride(size)
+		for offset := 0; offset < last; offset += stride {
+			if !yield(offset) {
+				return
+			}
+		}
+		if last >= 0 {
+			yield(last)
+		}
+	}
+}
+
+// A posting says where an anchor stands.
+type posting struct {
+	key    uint32
+	text   uint32 // in Index.texts
+	offset uint32 // in that text
+}
+
+// An anchorTable finds postings by hash.
+type anchorTable struct {
+	filter   []uint64  // a power of two of words; an anchor sets two bits in one
+	postings []posting // sorted by key
+	buckets  []uint32  // where the postings start for each value of a key's top bits, and the end
+	shift    int       // from a key to its bucket
+}
+
+func firstBit(hash uint64) uint64  { return hash >> 58 }
+func secondBit(hash uint64) uint64 { return hash >> 52 % 64 }
+
+// sieveSize is how many offsets are sieved at once. Working in passes over so
+// many lets the processor wait for several cache misses at a time.
+const sieveSize = 4096
+
+// A candidate is an offset that passed the filter.
+type candidate struct {
+	offset, key uint32
+	start, end  uint32 // of its bucket's postings
+}
+
+// sieve returns the candidates among the first sieveSize offsets of letters.
+func (t *anchorTable) sieve(room *[sieveSize]candidate, letters []byte) []candidate {
+	candidates := room[:0]
+	for base := 0; base < sieveSize && base+anchorSize <= len(letters); base += 64 {
+		for passed := probe(t.filter, letters[base:]); passed != 0; passed &= passed - 1 {
+			candidates = append(candidates, candidate{offset: uint32(base + bits.TrailingZeros64(passed))})
+		}
+	}
+	for i := range candidates {
+		c := &candidates[i]
+		c.key = keyOf(letters[c.offset:])
+		c.start, c.end = t.buckets[c.key>>t.shift], t.buckets[c.key>>t.shift+1]
+	}
+	return candidates
+}
+
+// probe returns a bit for each of the first 64 offsets of letters: whether the
+// filter may have its anchor.
+//
+//go:noinline
+func probe(filter []uint64, letters []byte) (passed uint64) {
+	mask := uint64(len(filter) - 1)
+	_ = filter[mask]
+	for i := min(len(letters)-anchorSize, 63); i >= 0; i-- {
+		hash := hashAnchor((*[anchorSize]byte)(letters[i : i+anchorSize]))
+		word := filter[hash&mask]
+		passed = passed<<1 | word>>firstBit(hash)&(word>>secondBit(hash))&1
+	}
+	return passed
+}
+
+// indexAnchors fills x.anchors, and counts each text's anchors.
+func (x *Index) indexAnchors() {
+	t := &x.anchors
+	most := 0
+	for _, text := range x.anchoredTexts {
+		most += text.size()/anchorStride(text.size()) + 1
+	}
+	width := bits.Len(uint(most / 8))
+	t.shift = 32 - width
+	t.buckets = make([]uint32, 1<<width+1)
+
+	// Sort by counting: into buckets first, and then each of those.
+	t.countBuckets(x.allAnchors)
+	t.postings = make([]posting, t.buckets[1<<width])
+	start := uint32(0)
+	for p := range x.allAnchors {
+		next := &t.buckets[p.key>>t.shift]
+		t.postings[*next] = p
+		*next++
+	}
+	for _, end := range t.buckets[:1<<width] {
+		slices.SortStableFunc(t.postings[start:end], func(a, b posting) int { return cmp.Compare(a.key, b.key) })
+		start = end
+	}
+
+	t.postings = x.thinCommonAnchors(t.postings)
+	t.countBuckets(slices.Values(t.postings))
+	for _, p := range t.postings {
+		x.texts[p.text].anchors++
+	}
+	t.filter = make([]uint64, max(1<<width/2, 1<<12))
+	for _, text := range x.anchoredTexts {
+		for offset := range anchorOffsets(text.size()) {
+			hash := hashAnchor((*[anchorSize]byte)(x.lettersOf(text)[offset:]))
+			t.filter[hash&uint64(len(t.filter)-1)] |= 1<<firstBit(hash) | 1<<secondBit(hash)
+		}
+	}
+}
+
+// countBuckets sets t.buckets as if it held the given postings.
+func (t *anchorTable) countBuckets(postings iter.Seq[posting]) {
+	clear(t.buckets)
+	for p := range postings {
+		t.buckets[p.key>>t.shift+1]++
+	}
+	for i := 1; i < len(t.buckets); i++ {
+		t.buckets[i] += t.buckets[i-1]
+	}
+}
+
+// anchoredTexts yields each question with its number. Where that does not count
+// by itself, a changed word may leave it no anchor, so the answers have some too.
+func (x *Index) anchoredTexts(yield func(uint32, text) bool) {
+	for _, it := range x.items {
+		if it.tooShort {
+			continue
+		}
+		end := it.answersEnd
+		if it.standsAlone {
+			end = it.question + 1
+		}
+		for number := it.question; number < end; number++ {
+			if !yield(number, x.texts[number]) {
+				return
+			}
+		}
+	}
+}
+
+func (x *Index) allAnchors(yield func(posting) bool) {
+	for number, text := range x.anchoredTexts {
+		for offset := range anchorOffsets(text.size()) {
+			if !yield(posting{keyOf(x.lettersOf(text)[offset:]), number, uint32(offset)}) {
+				return
+			}
+		}
+	}
+}
+
+// thinCommonAnchors keeps the first few postings of each anchor, and those that
+// an item depends on because it has none much rarer. It works in place, on
+// sorted postings.
+func (x *Index) thinCommonAnchors(postings []posting) []posting {
+	// For each item, the postings of its rarest anchor.
+	rarest := slices.Repeat([]int{len(postings)}, len(x.items))
+	for run := range equalKeys(postings) {
+		for _, p := range run {
+			item := x.texts[p.text].item
+			rarest[item] = min(rarest[item], len(run))
+		}
+	}
+	kept := postings[:0]
+	for run := range equalKeys(postings) {
+		for rank, p := range run {
+			if rank < commonAnchor || len(run) <= 2*rarest[x.texts[p.text].item] {
+				kept = append(kept, p)
+			}
+		}
+	}
+	return kept
+}
+
+// equalKeys yields the runs of postings that have one key.
+func equalKeys(postings []posting) iter.Seq[[]posting] {
+	return func(yield func([]posting) bool) {
+		for start, end := 0, 0; start < len(postings); start = end {
+			for end < len(postings) && postings[end].key == postings[start].key {
+				end++
+			}
+			if !yield(postings[start:end]) {
+				return
+			}
+		}
+	}
+}
