@@ -52,7 +52,8 @@ func (a *assembler) value(n *node, rep byte) error {
 		if err != nil {
 			return err
 		}
-		if more = ok && next == n.rep; more {
+		more = ok && next == n.rep
+		if more {
 			a.json = append(a.json, ',')
 		}
 	}
@@ -82,7 +83,9 @@ func (a *assembler) content(n *node, rep byte) error {
 	}
 	before := byte('{')
 	for _, child := range n.children {
-		a.json, before = append(append(a.json, before), child.label...), ','
+		a.json = append(a.json, before)
+		a.json = append(a.json, child.label...)
+		before = ','
 		if err := a.value(child, rep); err != nil {
 			return err
 		}

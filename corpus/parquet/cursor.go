@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -17,7 +18,8 @@ import (
 // A cursor steps through the entries of one leaf column, holding a page at a time.
 //
 // It frames the pages itself and leaves their encodings to parquet-go, whose own
-// reader trusts the sizes in a file: one changed byte can exhaust the memory.
+// reader trusts the sizes in a file, so that one changed byte can exhaust the
+// memory, and holds several copies of DuckDB's pages of 100 MB.
 type cursor struct {
 	leaf
 	file        *file
@@ -43,9 +45,13 @@ var (
 
 // start moves to a row group's chunk of the column.
 func (c *cursor) start(chunk *format.ColumnMetaData) error {
-	c.codec, c.offset = chunk.Codec, cmp.Or(chunk.DictionaryPageOffset, chunk.DataPageOffset)
-	c.end, c.entries, c.entry, c.dictionary.count = c.offset+chunk.TotalCompressedSize, 0, 0, 0
-	if c.stream = nil; c.offset < 0 || c.end < c.offset || c.end > c.file.size {
+	c.codec = chunk.Codec
+	c.offset = cmp.Or(chunk.DictionaryPageOffset, chunk.DataPageOffset)
+	c.end = c.offset + chunk.TotalCompressedSize
+	c.entry = c.entries
+	c.dictionary.count = 0
+	c.stream = nil
+	if c.offset < 0 || c.end < c.offset || c.end > c.file.size {
 		return c.fault(errors.New("it lies outside the file"))
 	}
 	return nil
@@ -85,7 +91,8 @@ func (c *cursor) take(rep, def byte) (pq.Value, error) {
 	case !ok || r != rep || d != def:
 		return pq.Value{}, c.fault(errOutOfStep)
 	}
-	if c.entry++; def < c.def {
+	c.entry++
+	if def < c.def {
 		return pq.Value{}, nil
 	}
 	if c.stream != nil {
@@ -96,7 +103,8 @@ func (c *cursor) take(rep, def byte) (pq.Value, error) {
 		return v, err
 	}
 	from, i := &c.values, c.value
-	if c.value++; c.indexed {
+	c.value++
+	if c.indexed {
 		from, i = &c.dictionary, int(c.indexes[i])
 	}
 	if i < 0 || i >= from.count {
@@ -115,7 +123,8 @@ func (c *cursor) readPage() error {
 		return fmt.Errorf("its header: %w", err)
 	}
 	v1, v2, dictionary := &header.DataPageHeader.V, &header.DataPageHeaderV2.V, &header.DictionaryPageHeader.V
-	size, entries := int(header.UncompressedPageSize), int(max(v1.NumValues, v2.NumValues, dictionary.NumValues))
+	size := int(header.UncompressedPageSize)
+	entries := int(max(v1.NumValues, v2.NumValues, dictionary.NumValues))
 	switch {
 	case header.CompressedPageSize < 0 || int64(header.CompressedPageSize) > c.end-c.offset-length:
 		return errors.New("it runs past the column's end")
@@ -123,7 +132,8 @@ func (c *cursor) readPage() error {
 		return fmt.Errorf("it unpacks to more than max_line_bytes (%d)", c.file.limit)
 	}
 	start := c.offset + length
-	if c.offset = start + int64(header.CompressedPageSize); c.canStream(&header) {
+	c.offset = start + int64(header.CompressedPageSize)
+	if c.canStream(&header) {
 		return c.startStream(&header, start, entries)
 	}
 	stored, err := c.file.read(start, c.offset-start)
@@ -133,7 +143,8 @@ func (c *cursor) readPage() error {
 	if header.CRC != 0 && uint32(header.CRC) != crc32.ChecksumIEEE(stored) {
 		return errChecksum
 	}
-	if c.body = grown(c.body, size); header.Type == format.DataPageV2 {
+	c.body = grown(c.body, size)
+	if header.Type == format.DataPageV2 {
 		return c.readV2(v2, stored, entries)
 	}
 	if err := decompress(c.body, stored, c.codec); err != nil {
@@ -159,7 +170,8 @@ func (c *cursor) readV1(header *format.DataPageHeader, rest []byte, entries int)
 		if encoding != format.RLE || len(rest) < 4 || int64(le.Uint32(rest)) > int64(len(rest)-4) {
 			return nil, false
 		}
-		levels, rest = rest[4:][:le.Uint32(rest)], rest[4:][le.Uint32(rest):]
+		levels = rest[4:][:le.Uint32(rest)]
+		rest = rest[4+len(levels):]
 		return levels, true
 	}
 	reps, hasReps := cut(c.rep, header.RepetitionLevelEncoding)
@@ -176,7 +188,8 @@ func (c *cursor) readV2(header *format.DataPageHeaderV2, stored []byte, entries 
 	if reps < 0 || defs < 0 || defs > min(len(stored), len(c.body))-reps {
 		return errors.New("its levels are cut short")
 	}
-	codec, data := c.codec, c.body[reps+defs:]
+	data := c.body[reps+defs:]
+	codec := c.codec
 	if header.IsCompressed.Valid && !header.IsCompressed.V {
 		codec = format.Uncompressed
 	}
@@ -193,9 +206,15 @@ func (c *cursor) decode(reps, defs, data []byte, encoding format.Encoding, entri
 	if c.defs, err = decodeLevels(c.defs, defs, c.def, entries); err != nil {
 		return err
 	}
-	c.entries, c.entry, c.value = entries, 0, 0
-	count := entries - int(nulls(c.defs, c.def))
-	if c.indexed = encoding == format.RLEDictionary || encoding == format.PlainDictionary; count == 0 || c.stream != nil { //nolint:staticcheck // files still use it
+	c.entries = entries
+	c.entry = 0
+	c.value = 0
+	c.indexed = encoding == format.RLEDictionary || encoding == format.PlainDictionary //nolint:staticcheck // files still use it
+	count := entries                                                                   // of values that are not null
+	if c.def > 0 {
+		count = bytes.Count(c.defs, []byte{c.def})
+	}
+	if count == 0 || c.stream != nil {
 		return nil
 	}
 	if !c.indexed {

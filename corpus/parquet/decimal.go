@@ -21,7 +21,8 @@ func isDecimal(e *format.SchemaElement, t *format.DecimalType) bool {
 
 // decimal writes a JSON number with all its digits.
 func decimal(e *format.SchemaElement, scale int) scalar {
-	physical, raw := e.Type.V, stored(e)
+	physical := e.Type.V
+	raw := stored(e)
 	isInt := physical == format.Int32 || physical == format.Int64
 	return scalar{
 		func(dst []byte, v pq.Value) []byte {
@@ -38,32 +39,33 @@ func decimal(e *format.SchemaElement, scale int) scalar {
 			}
 			return appendDecimal(dst, n, scale)
 		},
-		func(dst, value []byte) ([]byte, bool) {
+		func(value []byte) (pq.Value, bool) {
 			if value[0] == '"' {
-				return raw.appendPlain(dst, value)
+				return raw.parse(value)
 			}
 			n, ok := parseDecimal(string(value), scale)
-			if !ok || isInt && !n.IsInt64() {
-				return dst, false
-			}
-			if isInt {
-				return appendInt(dst, physical, n.Int64())
-			}
-			length := n.BitLen()/8 + 1
-			if n.Sign() < 0 {
-				length = new(big.Int).Not(n).BitLen()/8 + 1
-			}
 			switch {
+			case !ok || isInt && !n.IsInt64():
+				return pq.Value{}, false
+			case isInt:
+				return intValue(physical, n.Int64())
 			case physical == format.ByteArray:
-				dst = le.AppendUint32(dst, uint32(length))
-			case length > int(e.TypeLength.V):
-				return dst, false
-			default:
-				length = int(e.TypeLength.V)
+				return pq.ByteArrayValue(twosComplement(n, 0)), true
 			}
-			return append(dst, n.Mod(n, modulus(length)).FillBytes(make([]byte, length))...), true
+			stored := twosComplement(n, int(e.TypeLength.V))
+			return pq.FixedLenByteArrayValue(stored), len(stored) == int(e.TypeLength.V)
 		},
 	}
+}
+
+// twosComplement returns n in as few bytes as hold it, but at least in length.
+func twosComplement(n *big.Int, length int) []byte {
+	magnitude := n
+	if n.Sign() < 0 {
+		magnitude = new(big.Int).Not(n)
+	}
+	length = max(length, magnitude.BitLen()/8+1)
+	return n.Mod(n, modulus(length)).FillBytes(make([]byte, length))
 }
 
 func modulus(bytes int) *big.Int { return new(big.Int).Lsh(big.NewInt(1), uint(8*bytes)) }

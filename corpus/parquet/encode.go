@@ -2,129 +2,174 @@ package parquet
 
 import (
 	"bufio"
+	"bytes"
+	"errors"
 	"fmt"
 	"io"
+	"math"
+	"runtime"
 
-	"github.com/klauspost/compress/s2"
+	pq "github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
+	"golang.org/x/sync/errgroup"
 )
 
-// An encoder lays out a file, once its schema is known.
-type encoder struct {
-	out    *bufio.Writer // it remembers an error until Flush
-	offset int64
-	schema *schema
-	text   *node // nil in a file without rows
-	footer format.FileMetaData
+const (
+	pageBytes = 1 << 20
+	// maxEncoders bounds the row groups that are encoded at once, and so the memory.
+	maxEncoders = 4
+	// batchValues is about how many values are shredded before parquet-go gets them.
+	batchValues = 4096
+)
 
-	shredder *shredder
-	chunks   []chunk // of the current row group, one for each leaf
-}
-
-type chunk struct {
-	packed []byte
-	size   chunkSize
-}
-
-func newEncoder(out io.Writer, s *schema, text *column) *encoder {
-	e := &encoder{
-		out: bufio.NewWriterSize(out, 256<<10), offset: int64(len(magic)), schema: s,
-		footer:   format.FileMetaData{Version: 1, Schema: s.root.elements, KeyValueMetadata: s.hints, CreatedBy: "refinedweb version 1"},
-		shredder: newShredder(s), chunks: make([]chunk, len(s.leaves)),
-	}
-	if text != nil {
-		e.text = s.root.children[text.index]
-	}
-	_, _ = e.out.WriteString(magic)
-	return e
-}
-
-func (e *encoder) writeGroup(g group, scratch io.ReaderAt) error {
-	fields := make([]byte, g.fieldsSize)
-	if _, err := scratch.ReadAt(fields, g.start+g.text.packed); err != nil {
-		return err
-	}
-	fields, err := s2.Decode(nil, fields)
+// encode writes a file through parquet-go, from the waiting rows that load gives
+// for each row group. The pages are version 1, PLAIN and zstd with a checksum,
+// which every reader takes.
+//
+// The library is told only how values are stored, and its footer is replaced: it
+// rewrites some types, and its statistics would quote whole texts.
+func encode(out io.Writer, s *schema, columns []*column, groups int, load func(int, []byte) ([]byte, error)) error {
+	physical, err := s.physical()
 	if err != nil {
 		return err
 	}
-	if err := e.encodeRows(fields); err != nil {
+	options := []pq.WriterOption{
+		physical, pq.Compression(&pq.Zstd), pq.DataPageVersion(1), pq.PageBufferSize(pageBytes), pq.WriteBufferSize(0),
+		pq.DefaultEncoding(&pq.Plain), pq.DataPageStatistics(false), pq.CreatedBy("refinedweb", "2", "parquet-go"),
+	}
+	for _, leaf := range s.leaves {
+		options = append(options, pq.SkipPageBounds(leaf.path...))
+	}
+	buffered := bufio.NewWriterSize(out, 64<<10)
+	body := &struct{ io.Writer }{buffered}
+	w := pq.NewWriter(body, options...)
+
+	encoders := make([]groupEncoder, min(groups, runtime.GOMAXPROCS(0), maxEncoders))
+	for i := range encoders {
+		encoders[i] = groupEncoder{schema: s, columns: columns, shredder: newShredder(s), out: w.BeginRowGroup()}
+	}
+	for first := 0; first < groups; first += len(encoders) {
+		if err := encodeGroups(encoders[:min(len(encoders), groups-first)], first, load); err != nil {
+			return err
+		}
+	}
+	if groups == 0 {
+		_, _ = buffered.WriteString(magic) // Flush reports any error
+	}
+	body.Writer = io.Discard
+	if err := w.Close(); err != nil {
 		return err
 	}
-	meta := format.RowGroup{NumRows: g.rows, FileOffset: e.offset, Ordinal: int16(len(e.footer.RowGroups))}
-	for i, leaf := range e.schema.leaves {
-		c := &e.chunks[i]
-		if leaf.node == e.text {
-			c.size = g.text
-			_, err = io.CopyN(e.out, io.NewSectionReader(scratch, g.start, g.text.packed), g.text.packed)
-		} else {
-			_, err = e.out.Write(c.packed)
-		}
-		if err != nil {
-			return err
-		}
-		meta.Columns = append(meta.Columns, describeChunk(leaf, c.size, e.offset))
-		meta.TotalByteSize += c.size.unpacked
-		meta.TotalCompressedSize += c.size.packed
-		e.offset += c.size.packed
-		*c = chunk{packed: c.packed[:0]}
-	}
-	e.footer.NumRows += g.rows
-	e.footer.RowGroups = append(e.footer.RowGroups, meta)
-	return nil
+	footer, err := exactFooter(w.File().Metadata(), s)
+	_, _ = buffered.Write(footer)
+	return errors.Join(err, buffered.Flush())
 }
 
-// encodeRows fills the chunks of all columns but the text.
-func (e *encoder) encodeRows(rows []byte) error {
-	values := make([][]byte, len(e.schema.root.children))
-	for len(rows) > 0 {
-		rows = splitRow(values, rows)
-		for i, column := range e.schema.root.children {
-			if column != e.text && !e.shredder.value(column, values[i], 0) {
-				return fmt.Errorf("column %q cannot hold %.40q", column.name(), values[i])
-			}
-		}
-		if err := e.packPages(len(rows) == 0); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// packPages packs the pages that are full, or at the end of a row group all.
-func (e *encoder) packPages(all bool) (err error) {
-	for i := range e.chunks {
-		if p, c := &e.shredder.pages[i], &e.chunks[i]; p.full() || all && len(p.defs) > 0 {
-			var size chunkSize
-			if c.packed, size, err = p.pack(c.packed, e.schema.leaves[i].node); err != nil {
+// encodeGroups encodes one row group with each encoder, and writes them in order.
+func encodeGroups(encoders []groupEncoder, first int, load func(int, []byte) ([]byte, error)) error {
+	var running errgroup.Group
+	for i := range encoders {
+		e := &encoders[i]
+		running.Go(func() (err error) {
+			if e.rows, err = load(first+i, e.rows); err != nil {
 				return err
 			}
-			c.size.add(size)
+			return e.encode()
+		})
+	}
+	if err := running.Wait(); err != nil {
+		return err
+	}
+	for _, e := range encoders {
+		if _, err := e.out.Commit(); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-func describeChunk(l leaf, size chunkSize, offset int64) format.ColumnChunk {
-	return format.ColumnChunk{MetaData: format.ColumnMetaData{
-		Type:                  l.elements[0].Type.V,
-		Encoding:              []format.Encoding{format.Plain, format.RLE},
-		PathInSchema:          l.path,
-		Codec:                 format.Zstd,
-		NumValues:             size.entries,
-		TotalUncompressedSize: size.unpacked,
-		TotalCompressedSize:   size.packed,
-		DataPageOffset:        offset,
-		Statistics:            format.Statistics{NullCount: size.nulls},
-	}}
+// A groupEncoder turns waiting rows into the pages of a row group.
+type groupEncoder struct {
+	schema   *schema
+	columns  []*column // one for each child of the schema's root
+	shredder *shredder
+	out      *pq.ConcurrentRowGroupWriter
+	rows     []byte
 }
 
-func (e *encoder) writeFooter() error {
-	footer, err := thrift.Marshal(new(thrift.CompactProtocol), &e.footer)
-	if err != nil {
-		return err
+func (e *groupEncoder) encode() error {
+	cells := make([][]byte, len(e.columns))
+	batchStart := len(e.rows)
+	for rows := e.rows; len(rows) > 0; {
+		rows = splitRow(cells, rows)
+		for i, n := range e.schema.root.children {
+			cell := cells[e.columns[i].index]
+			switch {
+			case len(cell) > math.MaxInt32-2*pageBytes:
+				return fmt.Errorf("a value of %q is too large for Parquet, whose pages hold 2 GiB", n.name())
+			case e.columns[i].isText:
+				e.shredder.add(n.first, pq.ByteArrayValue(cell), 0, n.def)
+			case !e.shredder.value(n, cell, 0):
+				return fmt.Errorf("column %q cannot hold %.40q", n.name(), cell)
+			}
+		}
+		if e.shredder.count >= batchValues || batchStart-len(rows) >= pageBytes/8 || len(rows) == 0 {
+			if err := e.writeBatch(); err != nil {
+				return err
+			}
+			batchStart = len(rows)
+		}
 	}
-	_, _ = e.out.Write(append(le.AppendUint32(footer, uint32(len(footer))), magic...))
 	return e.out.Flush()
+}
+
+func (e *groupEncoder) writeBatch() error {
+	for i, w := range e.out.ColumnWriters() {
+		if _, err := w.WriteRowValues(e.shredder.leaves[i]); err != nil {
+			return err
+		}
+	}
+	e.shredder.reset(e.schema.root)
+	return nil
+}
+
+// physical returns the schema without its annotations. The library's own groups
+// sort their fields by name, so it gets the schema as that of an empty file.
+func (s *schema) physical() (*pq.Schema, error) {
+	var bare format.FileMetaData
+	for _, e := range s.root.elements {
+		bare.Schema = append(bare.Schema, format.SchemaElement{
+			Name: e.Name, Type: e.Type, TypeLength: e.TypeLength, RepetitionType: e.RepetitionType, NumChildren: e.NumChildren,
+		})
+	}
+	empty, err := appendFooter([]byte(magic), &bare)
+	if err != nil {
+		return nil, err
+	}
+	f, err := pq.OpenFile(bytes.NewReader(empty), int64(len(empty)))
+	if err != nil {
+		return nil, err
+	}
+	return f.Schema(), nil
+}
+
+// exactFooter returns the library's footer with the schema's own types, and
+// without the page index, whose bounds are false since they were not kept.
+func exactFooter(meta *format.FileMetaData, s *schema) ([]byte, error) {
+	meta.Schema = s.root.elements
+	meta.KeyValueMetadata = s.hints
+	for _, group := range meta.RowGroups {
+		for i, chunk := range group.Columns {
+			group.Columns[i] = format.ColumnChunk{MetaData: chunk.MetaData}
+		}
+	}
+	return appendFooter(nil, meta)
+}
+
+func appendFooter(dst []byte, meta *format.FileMetaData) ([]byte, error) {
+	footer, err := thrift.Marshal(new(thrift.CompactProtocol), meta)
+	dst = append(dst, footer...)
+	dst = le.AppendUint32(dst, uint32(len(footer)))
+	return append(dst, magic...), err
 }

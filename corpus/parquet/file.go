@@ -90,7 +90,8 @@ func (f *file) readFooter(start, length int64) error {
 	}
 	var rows int64
 	for i, group := range f.footer.RowGroups {
-		if rows += group.NumRows; group.NumRows < 0 || len(group.Columns) != len(f.schema.leaves) {
+		rows += group.NumRows
+		if group.NumRows < 0 || len(group.Columns) != len(f.schema.leaves) {
 			return fmt.Errorf("row group %d does not match the schema", i+1)
 		}
 	}

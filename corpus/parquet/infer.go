@@ -7,6 +7,9 @@ import (
 	"github.com/parquet-go/parquet-go/deprecated"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/refinedweb-go/refinedweb"
+	"github.com/refinedweb-go/refinedweb/corpus/internal/jsonl"
 )
 
 const (
@@ -45,6 +48,49 @@ type shape struct {
 	lastIn  int // the parent's count of objects when this member was last seen
 }
 
+// seed gives the shape a type that a stage has declared, as if it had seen a value of it.
+func (s *shape) seed(typed refinedweb.Column) {
+	switch typed.Kind {
+	case refinedweb.KindBool:
+		s.seen |= kindBoolean
+	case refinedweb.KindInt:
+		s.seen |= kindInteger
+	case refinedweb.KindFloat:
+		s.seen |= kindFloat
+	case refinedweb.KindString:
+		s.seen |= kindString
+	case refinedweb.KindList:
+		s.beginList()
+		for _, element := range typed.Of {
+			s.element.seed(element)
+		}
+	case refinedweb.KindObject:
+		s.seen |= kindObject
+		for _, member := range typed.Of {
+			s.member(member.Name).seed(member)
+		}
+	}
+}
+
+func (s *shape) beginList() {
+	s.seen |= kindList
+	if s.element == nil {
+		s.element = &shape{name: "element"}
+	}
+}
+
+// member returns the shape of the objects' member of that name, new or not.
+func (s *shape) member(name string) *shape {
+	if s.byName == nil {
+		s.byName = map[string]*shape{}
+	}
+	if s.byName[name] == nil {
+		s.byName[name] = &shape{name: name}
+		s.members = append(s.members, s.byName[name])
+	}
+	return s.byName[name]
+}
+
 // add takes in a value. Each new key uses up one of room.
 func (s *shape) add(value []byte, depth int, room *int) {
 	if isNull(value) || s.seen&kindOther != 0 {
@@ -62,9 +108,7 @@ func (s *shape) add(value []byte, depth int, room *int) {
 	case c == '{':
 		s.seen |= s.addMembers(itemsOf(value), depth+1, room)
 	default:
-		if s.seen |= kindList; s.element == nil {
-			s.element = &shape{name: "element"}
-		}
+		s.beginList()
 		elements := itemsOf(value)
 		for element := elements.next(); element != nil; element = elements.next() {
 			s.element.add(element, depth+1, room)
@@ -78,14 +122,11 @@ func (s *shape) addMembers(members items, depth int, room *int) kinds {
 		name := unquoted(quoted)
 		member := s.byName[string(name)]
 		if member == nil {
-			if len(s.members) == maxKeys || *room == 0 {
+			if len(s.members) >= maxKeys || *room == 0 {
 				return kindOther
 			}
-			if *room--; s.byName == nil {
-				s.byName = map[string]*shape{}
-			}
-			member = &shape{name: string(name)}
-			s.byName[member.name], s.members = member, append(s.members, member)
+			*room--
+			member = s.member(string(name))
 		}
 		if member.lastIn == s.objects {
 			return kindOther // a key given twice
@@ -100,10 +141,10 @@ func numberKind(number []byte) kinds {
 	if !isInteger(number) {
 		return floatKind(number)
 	}
-	n, err := strconv.ParseInt(string(number), 10, 64)
+	n, err := strconv.ParseInt(jsonl.String(number), 10, 64)
 	switch {
 	case err != nil:
-		if _, err := strconv.ParseUint(string(number), 10, 64); err == nil {
+		if _, err := strconv.ParseUint(jsonl.String(number), 10, 64); err == nil {
 			return kindUnsigned
 		}
 		return kindOther
@@ -120,7 +161,7 @@ func numberKind(number []byte) kinds {
 // floatKind refuses numbers with more range or digits than a float64 has.
 func floatKind(number []byte) kinds {
 	const maxDigits = 17
-	digits, significant := 0, 0
+	var digits, significant int
 	for _, c := range number {
 		if c|0x20 == 'e' {
 			break
@@ -132,7 +173,7 @@ func floatKind(number []byte) kinds {
 			digits++
 		}
 	}
-	x, err := strconv.ParseFloat(string(number), 64)
+	x, err := strconv.ParseFloat(jsonl.String(number), 64)
 	if err != nil || significant > maxDigits || significant > 1 && math.Abs(x) < 0x1p-1022 || significant > 0 && x == 0 {
 		return kindOther
 	}

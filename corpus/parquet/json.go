@@ -20,16 +20,12 @@ func isInteger(value []byte) bool {
 	return true
 }
 
-func appendUnquoted(dst, quoted []byte) []byte {
-	return jsonl.Span{End: len(quoted)}.AppendText(dst, quoted)
-}
-
 // unquoted may return a part of quoted.
 func unquoted(quoted []byte) []byte {
 	if bytes.IndexByte(quoted, '\\') < 0 {
 		return quoted[1 : len(quoted)-1]
 	}
-	return appendUnquoted(nil, quoted)
+	return jsonl.Span{End: len(quoted)}.AppendText(nil, quoted)
 }
 
 // items steps through the elements of an array, or through the names and

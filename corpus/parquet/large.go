@@ -126,7 +126,8 @@ func (s *snappyStream) nextPiece() bool {
 		return false
 	}
 	s.block = append(binary.AppendUvarint(s.block[:0], uint64(want)), ahead[:length]...)
-	if s.piece = grown(s.piece, want); decompress(s.piece, s.block, format.Snappy) != nil {
+	s.piece = grown(s.piece, want)
+	if decompress(s.piece, s.block, format.Snappy) != nil {
 		return false
 	}
 	_, _ = s.in.Discard(length)
@@ -139,23 +140,27 @@ func (s *snappyStream) nextPiece() bool {
 func snappyLength(src []byte, want int) (length int, ok bool) {
 	for want > 0 && length < len(src) {
 		tag := int(src[length])
-		size, stored := tag>>2+1, 1
+		size := tag>>2 + 1 // unpacked
+		stored := 1
 		switch tag & 3 {
 		case 0: // a literal, whose size may take further bytes
 			if extra := size - 60; extra > 0 {
 				var wide [4]byte
 				copy(wide[:extra], src[length+1:])
-				size, stored = int(min(le.Uint32(wide[:]), snappyPiece))+1, 1+extra
+				size = int(min(le.Uint32(wide[:]), snappyPiece)) + 1
+				stored += extra
 			}
 			stored += size
 		case 1:
-			size, stored = tag>>2&7+4, 2
+			size = tag>>2&7 + 4
+			stored = 2
 		case 2:
 			stored = 3
 		case 3:
 			stored = 5
 		}
-		want, length = want-size, length+stored
+		want -= size
+		length += stored
 	}
 	return length, want == 0 && length <= len(src)
 }

@@ -7,9 +7,9 @@
 // and whose Schema holds their types, from which the writer restores them. For
 // any other field the writer infers a type from all its values.
 //
-// The reader holds one page of each column at a time, and the writer one row
-// group. Until the last document has settled the schema, the writer keeps the
-// compressed rows in a temporary file beside the output.
+// The reader holds one page of each column at a time, and the writer a few row
+// groups. Until the last document has settled the schema, the writer keeps the
+// rows in a temporary file beside the output.
 package parquet
 
 import (

@@ -3,6 +3,7 @@ package parquet
 import (
 	"bytes"
 	"context"
+	"encoding/binary"
 	"fmt"
 	"io"
 	"math"
@@ -16,7 +17,9 @@ import (
 	"testing"
 
 	pq "github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/compress"
 	"github.com/parquet-go/parquet-go/deprecated"
+	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/corpus"
@@ -390,5 +393,61 @@ func BenchmarkConvert(b *testing.B) {
 				})
 			}
 		}
+	}
+}
+
+func TestAddedColumnsHaveOneType(t *testing.T) {
+	integers := []refinedweb.Column{{Kind: refinedweb.KindInt}}
+	annotate := refinedweb.Adding(refinedweb.Map("annotate", func(doc refinedweb.Document) refinedweb.Document {
+		switch doc.Text {
+		case "full":
+			doc.Fields.SetJSON("signals", `{"share":0.5,"words":3}`)
+			doc.Fields.SetJSON("spans", "[[0,2]]")
+			doc.Fields.SetText("title", "A")
+		case "sparse":
+			doc.Fields.SetJSON("title", "null")
+			doc.Fields.SetJSON("spans", "[]")
+			doc.Fields.SetJSON("signals", `{"words":3}`)
+		}
+		return doc
+	}),
+		refinedweb.Column{Name: "spans", Kind: refinedweb.KindList, Of: []refinedweb.Column{{Kind: refinedweb.KindList, Of: integers}}},
+		refinedweb.Column{Name: "signals", Kind: refinedweb.KindObject, Of: []refinedweb.Column{
+			{Name: "words", Kind: refinedweb.KindFloat}, {Name: "share", Kind: refinedweb.KindFloat},
+		}},
+		refinedweb.Column{Name: "title", Kind: refinedweb.KindString},
+	)
+	want := opened(convert(t, source([]byte(`{"text":"full"}`)), corpus.Parquet, annotate))
+	if columns := fmt.Sprint(want.Schema().Columns()); columns != "[[text] [spans list element list element] [signals words] [signals share] [title]]" {
+		t.Errorf("got %s", columns)
+	}
+	for _, lines := range []string{`{"text":"sparse"}`, `{"text":"bare"}`, ""} {
+		got := opened(convert(t, source([]byte(lines)), corpus.Parquet, annotate))
+		if !reflect.DeepEqual(got.Metadata().Schema, want.Metadata().Schema) {
+			t.Errorf("%q: got %v, want %v", lines, got.Schema(), want.Schema())
+		}
+	}
+}
+
+// hadoopLZ4 frames each half of a page as Hadoop's codec does.
+type hadoopLZ4 struct{ compress.Codec }
+
+func (hadoopLZ4) CompressionCodec() format.CompressionCodec { return format.Lz4 } //nolint:staticcheck // it is what is tested
+
+func (c hadoopLZ4) Encode(dst, src []byte) ([]byte, error) {
+	dst = dst[:0]
+	for part := range slices.Chunk(src, len(src)/2+1) {
+		block := must(c.Codec.Encode(nil, part))
+		dst = binary.BigEndian.AppendUint32(dst, uint32(len(part)))
+		dst = binary.BigEndian.AppendUint32(dst, uint32(len(block)))
+		dst = append(dst, block...)
+	}
+	return dst, nil
+}
+
+func TestHadoopLZ4(t *testing.T) {
+	want := convert(t, source(numbered(100)), corpus.JSONL)
+	if got := convert(t, source(numbered(100, pq.Compression(hadoopLZ4{&pq.Lz4Raw}))), corpus.JSONL); !bytes.Equal(got, want) {
+		t.Errorf("got %.200s", got)
 	}
 }

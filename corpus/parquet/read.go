@@ -141,7 +141,8 @@ func (r *reader) checkEnd() (err error) {
 func (r *reader) readRow() (doc refinedweb.Document, hasText bool, err error) {
 	defer catch(&err)
 	columns := r.schema.root.children
-	r.rows.json, r.ends = r.rows.json[:0], r.ends[:0]
+	r.rows.json = r.rows.json[:0]
+	r.ends = r.ends[:0]
 	for _, column := range columns {
 		if column == r.text {
 			doc.Text, hasText, err = r.readText()
@@ -153,8 +154,10 @@ func (r *reader) readRow() (doc refinedweb.Document, hasText bool, err error) {
 		}
 		r.ends = append(r.ends, len(r.rows.json))
 	}
-	values, start := string(r.rows.json), 0
-	doc.Schema, doc.Fields = r.encoded, make(refinedweb.Fields, len(columns))
+	doc.Schema = r.encoded
+	doc.Fields = make(refinedweb.Fields, len(columns))
+	values := string(r.rows.json)
+	start := 0
 	for i, column := range columns {
 		doc.Fields[i] = refinedweb.Field{Name: column.name(), Value: values[start:r.ends[i]]}
 		if column == r.text {

@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"encoding/binary"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -20,9 +21,8 @@ import (
 type scalar struct {
 	// appendJSON appends a value that is not null.
 	appendJSON func(dst []byte, v pq.Value) []byte
-	// appendPlain appends a JSON value in Parquet's PLAIN encoding, except that
-	// a boolean takes a byte. It fails if the type cannot hold the value.
-	appendPlain func(dst, value []byte) ([]byte, bool)
+	// parse fails if the type cannot hold the JSON value. The result may point into it.
+	parse func(value []byte) (pq.Value, bool)
 }
 
 var le = binary.LittleEndian
@@ -35,15 +35,15 @@ func scalarOf(e *format.SchemaElement) scalar {
 	switch t := logicalOf(e).(type) {
 	case *format.StringType, *format.EnumType:
 		if physical == format.ByteArray {
-			return scalar{stringToJSON, stringToPlain}
+			return scalar{stringToJSON, parseString}
 		}
 	case *format.JsonType:
 		if physical == format.ByteArray {
-			return scalar{embeddedToJSON, embeddedToPlain}
+			return scalar{embeddedToJSON, parseEmbedded}
 		}
 	case *format.UUIDType:
 		if physical == format.FixedLenByteArray && e.TypeLength.V == 16 {
-			return scalar{uuidToJSON, uuidToPlain}
+			return scalar{uuidToJSON, parseUUID}
 		}
 	case *format.IntType:
 		if isInt {
@@ -66,7 +66,7 @@ func scalarOf(e *format.SchemaElement) scalar {
 			return timestamp(t).scalar(physical)
 		}
 	case *format.NullType:
-		return scalar{stored(e).appendJSON, func(dst, _ []byte) ([]byte, bool) { return dst, false }}
+		return scalar{stored(e).appendJSON, func([]byte) (pq.Value, bool) { return pq.Value{}, false }}
 	}
 	return stored(e)
 }
@@ -74,28 +74,25 @@ func scalarOf(e *format.SchemaElement) scalar {
 func stored(e *format.SchemaElement) scalar {
 	switch physical := e.Type.V; physical {
 	case format.Boolean:
-		return scalar{booleanToJSON, booleanToPlain}
+		return scalar{booleanToJSON, parseBoolean}
 	case format.Int32, format.Int64:
 		return integer(physical, 64, true)
 	case format.Int96:
-		return scalar{int96ToJSON, int96ToPlain}
+		return scalar{int96ToJSON, parseInt96}
 	case format.Float:
 		return float(32)
 	case format.Double:
 		return float(64)
 	case format.FixedLenByteArray:
-		return scalar{bytesToJSON, func(dst, value []byte) ([]byte, bool) { return fixedToPlain(dst, value, int(e.TypeLength.V)) }}
+		return scalar{bytesToJSON, func(value []byte) (pq.Value, bool) { return parseFixed(value, int(e.TypeLength.V)) }}
 	}
-	return scalar{bytesToJSON, bytesToPlain}
+	return scalar{bytesToJSON, parseBytes}
 }
 
 func booleanToJSON(dst []byte, v pq.Value) []byte { return strconv.AppendBool(dst, v.Boolean()) }
 
-func booleanToPlain(dst, value []byte) ([]byte, bool) {
-	if value[0] == 't' {
-		return append(dst, 1), true
-	}
-	return append(dst, 0), value[0] == 'f'
+func parseBoolean(value []byte) (pq.Value, bool) {
+	return pq.BooleanValue(value[0] == 't'), value[0] == 't' || value[0] == 'f'
 }
 
 func intOf(v pq.Value) int64 {
@@ -105,12 +102,12 @@ func intOf(v pq.Value) int64 {
 	return v.Int64()
 }
 
-// appendInt fails if n is too large for the physical type.
-func appendInt(dst []byte, physical format.Type, n int64) ([]byte, bool) {
+// intValue fails if n is too large for the physical type.
+func intValue(physical format.Type, n int64) (pq.Value, bool) {
 	if physical == format.Int32 {
-		return le.AppendUint32(dst, uint32(n)), int64(int32(n)) == n
+		return pq.Int32Value(int32(n)), int64(int32(n)) == n
 	}
-	return le.AppendUint64(dst, uint64(n)), true
+	return pq.Int64Value(n), true
 }
 
 func integer(physical format.Type, bits int, signed bool) scalar {
@@ -127,15 +124,15 @@ func integer(physical format.Type, bits int, signed bool) scalar {
 			}
 			return strconv.AppendUint(dst, v.Uint64(), 10)
 		},
-		func(dst, value []byte) ([]byte, bool) {
+		func(value []byte) (pq.Value, bool) {
 			if signed {
-				n, err := strconv.ParseInt(string(value), 10, bits)
-				dst, _ = appendInt(dst, physical, n)
-				return dst, err == nil
+				n, err := strconv.ParseInt(jsonl.String(value), 10, bits)
+				v, _ := intValue(physical, n)
+				return v, err == nil
 			}
-			n, err := strconv.ParseUint(string(value), 10, bits)
-			dst, _ = appendInt(dst, physical, int64(n))
-			return dst, err == nil
+			n, err := strconv.ParseUint(jsonl.String(value), 10, bits)
+			v, _ := intValue(physical, int64(n)) // it is stored as the signed number of the same bits
+			return v, err == nil
 		},
 	}
 }
@@ -151,18 +148,17 @@ func float(bits int) scalar {
 			}
 			return appendFloat(dst, v.Double(), bits)
 		},
-		func(dst, value []byte) ([]byte, bool) {
-			for _, name := range notFinite {
-				if string(value) == name {
-					value = value[1 : len(value)-1]
-				}
+		func(value []byte) (pq.Value, bool) {
+			number := jsonl.String(value)
+			if slices.Contains(notFinite[:], number) {
+				number = strings.Trim(number, `"`)
 			}
-			x, err := strconv.ParseFloat(string(value), bits)
-			ok := err == nil && (!isInteger(value) || len(value) < 8 || strconv.FormatFloat(x, 'f', 0, 64) == string(value))
+			x, err := strconv.ParseFloat(number, bits)
+			rounded := isInteger(value) && len(value) >= 8 && strconv.FormatFloat(x, 'f', 0, 64) != number
 			if bits == 32 {
-				return le.AppendUint32(dst, math.Float32bits(float32(x))), ok
+				return pq.FloatValue(float32(x)), err == nil && !rounded
 			}
-			return le.AppendUint64(dst, math.Float64bits(x)), ok
+			return pq.DoubleValue(x), err == nil && !rounded
 		},
 	}
 }
@@ -183,52 +179,43 @@ func appendFloat(dst []byte, x float64, bits int) []byte {
 	return strconv.AppendFloat(dst, x, 'f', -1, bits)
 }
 
-// withLength fills in the length of a byte array that was begun at start.
-func withLength(dst []byte, start int) []byte {
-	le.PutUint32(dst[start:], uint32(len(dst)-start-4))
-	return dst
-}
-
 func stringToJSON(dst []byte, v pq.Value) []byte {
-	return jsonl.AppendQuoted(dst, string(v.ByteArray()))
+	return jsonl.AppendQuoted(dst, jsonl.String(v.ByteArray()))
 }
 
-func stringToPlain(dst, value []byte) ([]byte, bool) {
+func parseString(value []byte) (pq.Value, bool) {
 	if value[0] != '"' {
-		return dst, false
+		return pq.Value{}, false
 	}
-	return withLength(appendUnquoted(le.AppendUint32(dst, 0), value), len(dst)), true
+	return pq.ByteArrayValue(unquoted(value)), true
 }
 
 func bytesToJSON(dst []byte, v pq.Value) []byte {
-	return append(base64.StdEncoding.AppendEncode(append(dst, '"'), v.Bytes()), '"')
+	dst = append(dst, '"')
+	dst = base64.StdEncoding.AppendEncode(dst, v.Bytes())
+	return append(dst, '"')
 }
 
-func appendDecoded(dst, value []byte) ([]byte, bool) {
+func parseBytes(value []byte) (pq.Value, bool) {
 	if value[0] != '"' {
-		return dst, false
+		return pq.Value{}, false
 	}
-	dst, err := base64.StdEncoding.Strict().AppendDecode(dst, value[1:len(value)-1])
-	return dst, err == nil
+	decoded, err := base64.StdEncoding.Strict().AppendDecode(nil, value[1:len(value)-1])
+	return pq.ByteArrayValue(decoded), err == nil
 }
 
-func bytesToPlain(dst, value []byte) ([]byte, bool) {
-	out, ok := appendDecoded(le.AppendUint32(dst, 0), value)
-	return withLength(out, len(dst)), ok
-}
-
-func fixedToPlain(dst, value []byte, length int) ([]byte, bool) {
-	out, ok := appendDecoded(dst, value)
-	return out, ok && len(out)-len(dst) == length
+func parseFixed(value []byte, length int) (pq.Value, bool) {
+	v, ok := parseBytes(value)
+	return pq.FixedLenByteArrayValue(v.ByteArray()), ok && len(v.ByteArray()) == length
 }
 
 func uuidToJSON(dst []byte, v pq.Value) []byte {
 	return jsonl.AppendQuoted(dst, uuid.UUID(v.ByteArray()).String())
 }
 
-func uuidToPlain(dst, value []byte) ([]byte, bool) {
+func parseUUID(value []byte) (pq.Value, bool) {
 	id, err := uuid.ParseBytes(value)
-	return append(dst, id[:]...), err == nil && `"`+id.String()+`"` == string(value)
+	return pq.FixedLenByteArrayValue(id[:]), err == nil && `"`+id.String()+`"` == string(value)
 }
 
 // A value of a JSON column travels as itself. One that could not stand in a
@@ -243,11 +230,11 @@ func embeddedToJSON(dst []byte, v pq.Value) []byte {
 	return append(stringToJSON(append(dst, quotedJSON...), v), '}')
 }
 
-func embeddedToPlain(dst, value []byte) ([]byte, bool) {
+func parseEmbedded(value []byte) (pq.Value, bool) {
 	if quoted, ok := unquoteEmbedded(value); ok {
 		value = quoted
 	}
-	return append(le.AppendUint32(dst, uint32(len(value))), value...), true
+	return pq.ByteArrayValue(value), true
 }
 
 func isEmbeddable(value []byte) bool {
@@ -264,7 +251,7 @@ func unquoteEmbedded(value []byte) ([]byte, bool) {
 	if !ok || rest[0] != '"' {
 		return nil, false
 	}
-	inner := appendUnquoted(nil, rest[:valueLength(rest)])
+	inner := unquoted(rest[:valueLength(rest)])
 	requoted := string(jsonl.AppendQuoted(nil, string(inner)))
 	return inner, strings.TrimSuffix(string(rest), "}") == requoted && !isEmbeddable(inner)
 }

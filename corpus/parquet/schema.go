@@ -110,13 +110,15 @@ func (s *schema) parse(elements []format.SchemaElement, parent *node, path []str
 	case len(path) > maxSchemaDepth:
 		return nil, fmt.Errorf("column %q is nested more than %d deep", path[0], maxSchemaDepth)
 	case e.Type.Valid && e.NumChildren.V == 0:
-		n.scalar, n.end = scalarOf(e), n.first+1
+		n.scalar = scalarOf(e)
+		n.end = n.first + 1
 		s.leaves = append(s.leaves, leaf{n, path})
 		return n, nil
 	case e.NumChildren.V <= 0:
 		return nil, fmt.Errorf("group %q has no columns", e.Name)
 	}
-	n.form, n.byName = formObject, map[string]int{}
+	n.form = formObject
+	n.byName = map[string]int{}
 	for range e.NumChildren.V {
 		child, err := s.parse(elements[len(n.elements):], n, path)
 		if err != nil {
@@ -129,7 +131,8 @@ func (s *schema) parse(elements []format.SchemaElement, parent *node, path []str
 		n.children = append(n.children, child)
 		n.elements = elements[:len(n.elements)+len(child.elements)]
 	}
-	if n.end = len(s.leaves); parent != nil {
+	n.end = len(s.leaves)
+	if parent != nil {
 		n.unwrap()
 	}
 	return n, nil

@@ -1,32 +1,50 @@
 package parquet
 
-import "github.com/parquet-go/parquet-go/format"
+import (
+	pq "github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/format"
+)
 
 // A shredder splits JSON values into the levels and values of leaf columns, as
 // in the Dremel paper (Melnik et al. 2010). It is the inverse of an assembler.
 type shredder struct {
-	pages   []page   // one for each leaf
-	members [][]byte // a stack of the values of the objects being split
+	leaves  [][]pq.Value // they may point into the JSON
+	count   int          // of the values in leaves
+	members [][]byte     // a stack of the values of the objects being split
 }
 
-func newShredder(s *schema) *shredder { return &shredder{pages: make([]page, len(s.leaves))} }
+func newShredder(s *schema) *shredder { return &shredder{leaves: make([][]pq.Value, len(s.leaves))} }
 
 // fits reports whether n's type can hold value. It leaves nothing behind.
 func (s *shredder) fits(n *node, value []byte) bool {
 	ok := s.value(n, value, 0)
-	for i := n.first; i < n.end; i++ {
-		s.pages[i].reset()
-	}
-	s.members = s.members[:0]
+	s.reset(n)
 	return ok
+}
+
+// reset forgets the values of the leaves below n.
+func (s *shredder) reset(n *node) {
+	for i := n.first; i < n.end; i++ {
+		s.leaves[i] = s.leaves[i][:0]
+	}
+	s.count = 0
+	s.members = s.members[:0]
+}
+
+func (s *shredder) add(leaf int, v pq.Value, rep, def byte) {
+	s.leaves[leaf] = append(s.leaves[leaf], v.Level(int(rep), int(def), leaf))
+	s.count++
 }
 
 // value adds n's value, whose first entry in each leaf repeats at level rep.
 // It fails if the type cannot hold the value.
 func (s *shredder) value(n *node, value []byte, rep byte) bool {
 	switch {
+	case isNull(value) && n.repetition() == format.Optional:
+		s.absent(n, rep)
+		return true
 	case isNull(value):
-		return n.repetition() == format.Optional && s.absent(n, rep)
+		return false
 	case n.repetition() != format.Repeated:
 		return s.content(n, value, rep)
 	case value[0] != n.brackets()[0]:
@@ -35,9 +53,9 @@ func (s *shredder) value(n *node, value []byte, rep byte) bool {
 	rest := itemsOf(value)
 	item := rest.next()
 	if item == nil {
-		return s.absent(n, rep)
+		s.absent(n, rep)
 	}
-	for ; item != nil; item, rep = rest.next(), n.rep {
+	for ; item != nil; item = rest.next() {
 		if n.form == formEntry {
 			if !s.value(n.children[0], item, rep) || !s.value(n.children[1], rest.next(), rep) {
 				return false
@@ -45,31 +63,31 @@ func (s *shredder) value(n *node, value []byte, rep byte) bool {
 		} else if !s.content(n, item, rep) {
 			return false
 		}
+		rep = n.rep
 	}
 	return true
 }
 
 // absent records that n is null, or repeats no times.
-func (s *shredder) absent(n *node, rep byte) bool {
+func (s *shredder) absent(n *node, rep byte) {
 	for i := n.first; i < n.end; i++ {
-		s.pages[i].addLevels(rep, n.def-1)
+		s.add(i, pq.NullValue(), rep, n.def-1)
 	}
-	return true
 }
 
-func (s *shredder) content(n *node, value []byte, rep byte) (ok bool) {
+func (s *shredder) content(n *node, value []byte, rep byte) bool {
 	switch n.form {
 	case formWrapper:
 		return s.value(n.children[0], value, rep)
 	case formLeaf:
-		p := &s.pages[n.first]
-		p.addLevels(rep, n.def)
-		p.values, ok = n.scalar.appendPlain(p.values, value)
+		v, ok := n.scalar.parse(value)
+		s.add(n.first, v, rep, n.def)
 		return ok && !isNull(value)
 	}
-	if value[0] != '{' {
-		return false
-	}
+	return value[0] == '{' && s.object(n, value, rep)
+}
+
+func (s *shredder) object(n *node, value []byte, rep byte) bool {
 	base := len(s.members)
 	s.members = append(s.members, make([][]byte, len(n.children))...)
 	rest := itemsOf(value)

@@ -1,7 +1,7 @@
 package parquet
 
 import (
-	"encoding/binary"
+	"cmp"
 	"fmt"
 	"reflect"
 	"slices"
@@ -16,10 +16,11 @@ import (
 
 // A table works out the schema of a file from its documents.
 type table struct {
-	columns []*column // by first appearance
+	columns []*column // by first appearance, those that stages add first
 	byName  map[string]*column
 	text    *column
 	rows    int64
+	placed  int // how many columns have a place
 	keyRoom int // for shape.add
 
 	first *origin // of the first document
@@ -33,11 +34,15 @@ type origin struct {
 	tester  *shredder
 }
 
-// A column keeps its declared type while every value fits that, and every
-// origin that declares it agrees. Otherwise its shape decides.
+// A column keeps the type that its input declares while every value fits that,
+// and every origin that declares it agrees. Otherwise its shape decides.
 type column struct {
 	shape
-	index    int
+	index  int  // in table.columns
+	place  int  // among the columns of the inputs, from 1; 0 if a stage adds it
+	added  bool // by a stage, which says its type
+	isText bool
+
 	declared *node
 	tester   *shredder
 	checked  *origin // the last origin whose declaration was compared
@@ -46,69 +51,70 @@ type column struct {
 	lastRow  int64
 }
 
-func newTable() *table {
-	return &table{byName: map[string]*column{}, keyRoom: maxColumns, last: &origin{}}
+func newTable(added []refinedweb.Column) *table {
+	t := &table{byName: map[string]*column{}, keyRoom: maxColumns, last: &origin{}}
+	for _, typed := range added {
+		if t.byName[typed.Name] == nil {
+			t.newColumn(typed.Name).added = true
+		}
+		t.byName[typed.Name].seed(typed)
+	}
+	return t
 }
 
-// add takes in a document, and appends a row for [splitRow]: for each field but
-// the text, its column's number, its length and its JSON; then a zero. The text
-// has one column, under the name that it has in the first document.
-func (t *table) add(row []byte, doc refinedweb.Document) (_ []byte, err error) {
-	if doc.Schema != t.last.encoded {
-		declared, err := decodeSchema(doc.Schema)
-		if err != nil {
-			return row, fmt.Errorf("its schema is invalid: %w", err)
-		}
-		t.setOrigin(declared, doc.Schema)
-	}
-	if t.rows++; t.first == nil {
-		t.first = t.last
-	}
-	for _, field := range doc.Fields {
-		if row, err = t.addField(row, field); err != nil {
-			return row, err
-		}
-	}
-	return append(row, 0), nil
+func (t *table) newColumn(name string) *column {
+	c := &column{shape: shape{name: strings.Clone(name)}, index: len(t.columns)} // a clone, so as not to pin the record
+	t.byName[c.name] = c
+	t.columns = append(t.columns, c)
+	return c
 }
 
-func (t *table) setOrigin(declared *schema, encoded string) {
-	if t.last = (&origin{schema: declared, encoded: encoded}); declared != nil {
+// setOrigin takes the Schema of the next documents.
+func (t *table) setOrigin(encoded string) error {
+	if encoded == t.last.encoded {
+		return nil
+	}
+	declared, err := decodeSchema(encoded)
+	if err != nil {
+		return fmt.Errorf("its schema is invalid: %w", err)
+	}
+	t.last = &origin{schema: declared, encoded: encoded}
+	if declared != nil {
 		t.last.tester = newShredder(declared)
 	}
+	return nil
 }
 
-// addField appends a field's value to row, unless it is the text.
-func (t *table) addField(row []byte, field refinedweb.Field) ([]byte, error) {
-	if field.IsText() && t.text != nil {
-		return row, nil
-	}
-	c, err := t.column(field.Name)
-	if err != nil {
+// add takes in a document, and appends it to row for [splitRow]: its text as it
+// is, and its other fields as JSON. The text has one column, under the name that
+// it has in the first document.
+func (t *table) add(row []byte, doc refinedweb.Document) ([]byte, error) {
+	if err := t.setOrigin(doc.Schema); err != nil {
 		return row, err
 	}
-	if field.IsText() {
-		t.setText(c)
-		return row, nil
+	if t.first == nil {
+		t.first = t.last
 	}
-	value := jsonl.ValidUTF8(strings.Trim(field.JSON(), " \t\r\n"))
-	row = append(binary.AppendUvarint(binary.AppendUvarint(row, uint64(c.index)+1), uint64(len(value))), value...)
-	stored := row[len(row)-len(value):]
-	c.lastRow = t.rows
-	c.add(stored, &t.keyRoom)
-	return row, nil
-}
-
-// splitRow sets the value of each column, nil if absent, from the row at the
-// start of rows, and returns the rows after it.
-func splitRow(values [][]byte, rows []byte) []byte {
-	clear(values)
-	for rows[0] != 0 {
-		index, n := binary.Uvarint(rows)
-		length, m := binary.Uvarint(rows[n:])
-		values[index-1], rows = rows[n+m:][:length], rows[n+m:][length:]
+	t.rows++
+	for _, field := range doc.Fields {
+		if field.IsText() && t.text != nil {
+			continue
+		}
+		c, err := t.column(field.Name)
+		if err != nil {
+			return row, err
+		}
+		if field.IsText() {
+			t.setText(c)
+			continue
+		}
+		value := jsonl.ValidUTF8(strings.TrimSpace(field.JSON()))
+		c.lastRow = t.rows
+		c.add(jsonl.Bytes(value), &t.keyRoom)
+		row = appendCell(row, c.index, value)
 	}
-	return rows[1:]
+	row = appendCell(row, t.text.index, jsonl.ValidUTF8(doc.Text))
+	return append(row, 0), nil
 }
 
 // column returns the current row's column for a field. A name that the row has
@@ -116,37 +122,54 @@ func splitRow(values [][]byte, rows []byte) []byte {
 func (t *table) column(field string) (*column, error) {
 	name := jsonl.ValidUTF8(field)
 	c := t.byName[name]
-	for n := 2; c != nil && (c == t.text || c.lastRow == t.rows && t.rows > 0); n++ {
+	for n := 2; c != nil && (c.isText || c.lastRow == t.rows && t.rows > 0); n++ {
 		name = fmt.Sprintf("%s_%d", jsonl.ValidUTF8(field), n)
 		c = t.byName[name]
 	}
 	if c == nil {
-		if len(t.columns) == maxColumns {
+		if len(t.columns) >= maxColumns {
 			return nil, fmt.Errorf("the documents have more than %d different fields; write JSON Lines instead", maxColumns)
 		}
-		c = &column{shape: shape{name: strings.Clone(name)}, index: len(t.columns)} // a clone, so as not to pin the record
-		t.byName[c.name], t.columns = c, append(t.columns, c)
+		c = t.newColumn(name)
 	}
-	if c.checked != t.last && t.last.schema != nil {
-		c.checked = t.last
-		if i, ok := t.last.root.byName[name]; ok {
-			c.declare(t.last.root.children[i], t.last.tester)
-		}
+	if c.checked == t.last {
+		return c, nil
+	}
+	c.checked = t.last
+	declared := t.last.child(name)
+	if declared != nil {
+		c.declare(declared, t.last.tester)
+	}
+	if c.place == 0 && (declared != nil || !c.added) {
+		t.placed++
+		c.place = t.placed
 	}
 	return c, nil
 }
 
-// setText fixes the type of the text's column, since its pages are packed at once.
+// child returns the origin's column of that name, or nil.
+func (s *origin) child(name string) *node {
+	if s.schema != nil {
+		if i, ok := s.root.byName[name]; ok {
+			return s.root.children[i]
+		}
+	}
+	return nil
+}
+
 func (t *table) setText(c *column) {
-	if t.text = c; c.declared == nil || !c.declared.canHoldText() {
-		c.declared = &node{elements: []format.SchemaElement{stringElement(c.name)}, def: 1}
+	t.text = c
+	c.isText = true
+	if c.declared == nil || !c.declared.canHoldText() {
+		c.declared = &node{elements: []format.SchemaElement{stringElement(c.name)}}
 	}
 }
 
 func (c *column) declare(n *node, tester *shredder) {
 	switch {
 	case c.declared == nil && c.values == 0:
-		c.declared, c.tester = n, tester
+		c.declared = n
+		c.tester = tester
 	case c.declared == nil || !reflect.DeepEqual(nullable(c.declared.elements), nullable(n.elements)):
 		c.retyped = true
 	}
@@ -158,9 +181,21 @@ func (c *column) add(value []byte, keyRoom *int) {
 	}
 	c.values++
 	c.shape.add(value, 0, keyRoom)
-	if c.declared != nil && !c.retyped {
+	if c.declared != nil && !c.retyped && !c.added {
 		c.retyped = !c.tester.fits(c.declared, value)
 	}
+}
+
+// appendType appends the column's part of the schema of a file with so many rows.
+func (c *column) appendType(elements []format.SchemaElement, rows int64) []format.SchemaElement {
+	keeps := c.declared != nil && !c.retyped && !c.added
+	switch {
+	case c.isText, keeps && c.values == rows:
+		return append(elements, c.declared.elements...)
+	case keeps && c.declared.repetition() != format.Repeated:
+		return append(elements, nullable(c.declared.elements)...)
+	}
+	return c.appendElements(elements)
 }
 
 // nullable returns the type of a column, without the demand that it have a value.
@@ -172,46 +207,46 @@ func nullable(elements []format.SchemaElement) []format.SchemaElement {
 	return elements
 }
 
-// declare gives a table without rows the columns of a schema, or, if that is nil,
-// one for the text.
-func (t *table) declare(declared *schema) error {
-	var doc refinedweb.Document
-	if declared == nil {
-		doc.Fields = refinedweb.Fields{refinedweb.TextField("text")}
-	} else {
-		t.setOrigin(declared, "")
-		for _, n := range declared.root.children {
-			if _, err := t.column(n.name()); err != nil {
-				return err
-			}
+// addOriginColumns gives a table without rows the columns of its origin, or if
+// it has none, one for the text.
+func (t *table) addOriginColumns() error {
+	t.first = t.last
+	if t.last.schema == nil {
+		c, err := t.column("text")
+		if err == nil {
+			t.setText(c)
+		}
+		return err
+	}
+	for _, n := range t.last.root.children {
+		if _, err := t.column(n.name()); err != nil {
+			return err
 		}
 	}
-	_, err := t.add(nil, doc)
-	t.rows = 0
-	return err
+	return nil
 }
 
-// schema returns the narrowest schema that holds all the documents.
-func (t *table) schema() (*schema, error) {
-	if len(t.columns) == 0 {
-		if err := t.declare(nil); err != nil {
-			return nil, err
+// schema returns the narrowest schema that holds all the documents, and its
+// columns: the inputs' first, and then those that stages add.
+func (t *table) schema() (*schema, []*column, error) {
+	if t.rows == 0 {
+		if err := t.addOriginColumns(); err != nil {
+			return nil, nil, err
 		}
 	}
-	elements := []format.SchemaElement{{Name: "schema", NumChildren: thrift.New(int32(len(t.columns)))}}
-	for _, c := range t.columns {
-		switch {
-		case c == t.text || c.declared != nil && !c.retyped && c.values >= t.rows:
-			elements = append(elements, c.declared.elements...)
-		case c.declared != nil && !c.retyped && c.declared.repetition() != format.Repeated:
-			elements = append(elements, nullable(c.declared.elements)...)
-		default:
-			elements = c.appendElements(elements)
-		}
+	columns := slices.Clone(t.columns)
+	slices.SortStableFunc(columns, func(a, b *column) int {
+		return cmp.Or(a.place, maxColumns+1) - cmp.Or(b.place, maxColumns+1)
+	})
+	elements := []format.SchemaElement{{Name: "schema", NumChildren: thrift.New(int32(len(columns)))}}
+	for _, c := range columns {
+		elements = c.appendType(elements, t.rows)
 	}
 	// Other programs' hints describe all columns, and mislead once one changes.
+	var hints []format.KeyValue
 	if from := t.first.schema; from != nil && reflect.DeepEqual(elements[1:], from.root.elements[1:]) {
-		return newSchema(elements, from.hints)
+		hints = from.hints
 	}
-	return newSchema(elements, nil)
+	s, err := newSchema(elements, hints)
+	return s, columns, err
 }

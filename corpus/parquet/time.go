@@ -4,6 +4,7 @@ import (
 	"time"
 
 	pq "github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/deprecated"
 	"github.com/parquet-go/parquet-go/format"
 )
 
@@ -68,11 +69,11 @@ func (c calendar) scalar(physical format.Type) scalar {
 			}
 			return number.appendJSON(dst, v)
 		},
-		func(dst, value []byte) ([]byte, bool) {
+		func(value []byte) (pq.Value, bool) {
 			if n, ok := c.parse(value); ok {
-				return appendInt(dst, physical, n)
+				return intValue(physical, n)
 			}
-			return number.appendPlain(dst, value)
+			return number.parse(value)
 		},
 	}
 }
@@ -108,11 +109,17 @@ func int96ToJSON(dst []byte, v pq.Value) []byte {
 	return appendTime(dst, t, localLayout)
 }
 
-func int96ToPlain(dst, value []byte) ([]byte, bool) {
+func parseInt96(value []byte) (pq.Value, bool) {
 	t, ok := parseTime(value, localLayout)
 	if !ok {
-		return fixedToPlain(dst, value, 12)
+		stored, ok := parseFixed(value, 12)
+		if !ok {
+			return pq.Value{}, false
+		}
+		return pq.Int96.Value(stored.ByteArray()), true
 	}
 	midnight := t.Truncate(24 * time.Hour)
-	return le.AppendUint32(le.AppendUint64(dst, uint64(t.Sub(midnight))), uint32(midnight.Unix()/secondsPerDay+julianUnixEpoch)), true
+	nanos := uint64(t.Sub(midnight))
+	day := midnight.Unix()/secondsPerDay + julianUnixEpoch
+	return pq.Int96Value(deprecated.Int96{uint32(nanos), uint32(nanos >> 32), uint32(day)}), true
 }

@@ -47,7 +47,8 @@ func (v *values) decode(e *format.SchemaElement, encoding format.Encoding, src [
 		return errOutOfStep
 	}
 	// Texts are decoded where they are, as their pages can take 100 MB.
-	dst, inPlace := v.buffer, physical.Kind() == pq.ByteArray && encoding == format.Plain
+	inPlace := physical.Kind() == pq.ByteArray && encoding == format.Plain
+	dst := v.buffer
 	if inPlace {
 		dst = src
 	}
@@ -55,8 +56,11 @@ func (v *values) decode(e *format.SchemaElement, encoding format.Encoding, src [
 	if err != nil {
 		return err
 	}
-	v.kind, v.count, v.width = physical.Kind(), count, width
-	if v.data, v.offsets = decoded.Data(); !inPlace {
+	v.kind = physical.Kind()
+	v.count = count
+	v.width = width
+	v.data, v.offsets = decoded.Data()
+	if !inPlace {
 		v.buffer = v.data
 	}
 	if v.kind == pq.ByteArray && len(v.offsets) <= count || v.kind == pq.Boolean && len(v.data)*8 < count || len(v.data) < count*width {
@@ -115,14 +119,17 @@ func runsWithin(src []byte, bitWidth, count int) bool {
 		if n <= 0 || header>>1 > left {
 			return false
 		}
-		run, size := header>>1, uint64(bitWidth+7)/8
+		run := header >> 1
+		size := uint64(bitWidth+7) / 8
 		if header&1 == 1 { // groups of eight, bit-packed
-			run, size = 8*run, run*uint64(bitWidth)
+			size = run * uint64(bitWidth)
+			run *= 8
 		}
 		if run > left {
 			return false
 		}
-		left, src = left-run, src[min(uint64(n)+size, uint64(len(src))):]
+		left -= run
+		src = src[min(uint64(n)+size, uint64(len(src))):]
 	}
 	return true
 }
@@ -157,6 +164,8 @@ func decompress(dst, src []byte, codec format.CompressionCodec) (err error) {
 		n = copy(dst, out) + max(len(out)-len(dst), 0)
 	case codec == format.Lz4Raw:
 		n, err = lz4.UncompressBlock(src, dst)
+	case codec == format.Lz4: //nolint:staticcheck // old files use it
+		n, err = decompressHadoopLZ4(dst, src)
 	case codec == format.Brotli:
 		n, err = readAllInto(dst, brotli.NewReader(bytes.NewReader(src)))
 	case codec == format.Gzip:
@@ -171,6 +180,24 @@ func decompress(dst, src []byte, codec format.CompressionCodec) (err error) {
 		return fmt.Errorf("it does not unpack to the %d bytes that it claims", len(dst))
 	}
 	return err
+}
+
+// decompressHadoopLZ4 reads blocks that each follow their unpacked and packed
+// sizes. Old releases of Arrow wrote one bare block under the same name.
+func decompressHadoopLZ4(dst, src []byte) (n int, err error) {
+	for rest := src; len(rest) > 0; {
+		if len(rest) < 8 || int64(binary.BigEndian.Uint32(rest[4:])) > int64(len(rest)-8) {
+			return lz4.UncompressBlock(src, dst)
+		}
+		block := rest[8:][:binary.BigEndian.Uint32(rest[4:])]
+		size, err := lz4.UncompressBlock(block, dst[n:])
+		if err != nil {
+			return lz4.UncompressBlock(src, dst)
+		}
+		n += size
+		rest = rest[8+len(block):]
+	}
+	return n, nil
 }
 
 // readAllInto reads on past dst, since a checksum comes last.

@@ -96,6 +96,9 @@ func AppendQuoted(dst []byte, text string) []byte {
 // Bytes returns the bytes of text without copying them. They must not be changed.
 func Bytes(text string) []byte { return unsafe.Slice(unsafe.StringData(text), len(text)) }
 
+// String returns data as a string without copying it, for as long as data is not changed.
+func String(data []byte) string { return unsafe.String(unsafe.SliceData(data), len(data)) }
+
 // ValidUTF8 replaces the bytes of text that are not UTF-8 with U+FFFD. It checks
 // first, which is several times faster than the repair alone.
 func ValidUTF8(text string) string {
