@@ -43,6 +43,9 @@ func TestPresetsRoundTripAndRun(t *testing.T) {
 		if err := loaded.ReadTOML(strings.NewReader(toml(t, preset))); err != nil || toml(t, loaded) != toml(t, preset) {
 			t.Errorf("%s does not survive TOML: %v", name, err)
 		}
+		loaded.URL.Blocklist = "" // tests download nothing
+		loaded.Language.Model = ""
+		loaded.MinHash.Keep = mdr.Default().MinHash.Keep
 		var urls []string
 		for doc, err := range refinedweb.New(loaded.Stage()).All(t.Context(), corpus.Read("../examples/sample.warc")) {
 			if err != nil {

@@ -15,6 +15,7 @@ func (c *Config) asWritten() {
 	c.Language.Model = "lid.176"
 	c.MinHash.Keep = minhash.Random
 	c.Exact.Boundary = suffixarray.Token
+	c.Exact.HangulSyllables = false
 	c.judgeAllText()
 }
 

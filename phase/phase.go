@@ -26,7 +26,8 @@ type Algorithm interface {
 	Plan(Layout) Plan
 	// Scan reads one shard. Its files must depend on neither the task's Index
 	// nor its Layout, which is not yet known in a plain pipeline, and differs
-	// when a saved index is reused. If in ends on a failure, they are discarded.
+	// when a saved index is reused; but for a shard of the input it may tell
+	// whether Layout.Protected is 0. If in ends on a failure, they are discarded.
 	Scan(t *Task, in iter.Seq[refinedweb.Document]) error
 	// Reduce runs one task of Plan.Rounds[round].
 	Reduce(t *Task, round int) error

@@ -1,26 +1,25 @@
 package suffixarray
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
-	"slices"
-	"strconv"
-	"time"
-	"unicode/utf8"
 
 	"github.com/refinedweb-go/refinedweb"
-	"github.com/refinedweb-go/refinedweb/internal/ordered"
-	"github.com/refinedweb-go/refinedweb/internal/text/prose"
 	"github.com/refinedweb-go/refinedweb/internal/tokens"
 	"github.com/refinedweb-go/refinedweb/phase"
+	"github.com/refinedweb-go/refinedweb/phase/spill"
 )
 
 // marked is a document with what the other steps found out about it.
 type marked struct {
-	doc     refinedweb.Document
-	counts  []byte        // the tokens in each stretch
-	runs    []tokens.Span // of duplicated tokens
-	passage passage
+	doc    refinedweb.Document
+	counts []byte // the tokens in each stretch
+
+	runs      []tokens.Span // of duplicated tokens
+	protected []tokens.Span // the parts of them that are in the protected corpus
+	source    string        // the name of the protected document that has the first
+	passage   passage
 }
 
 // A passage is the run with the most copies among those whose first copy is in
@@ -28,13 +27,6 @@ type marked struct {
 type passage struct {
 	tokens.Span
 	copies int64
-}
-
-// decided is a document with its fate.
-type decided struct {
-	doc    refinedweb.Document
-	reason string               // for dropping it
-	record *refinedweb.Document // the evidence, if it has spans
 }
 
 func (s stage) Apply(t *phase.Task, in iter.Seq[refinedweb.Document]) iter.Seq[refinedweb.Document] {
@@ -45,8 +37,8 @@ func (s stage) Apply(t *phase.Task, in iter.Seq[refinedweb.Document]) iter.Seq[r
 			}
 		}
 		size := func(m marked) int { return m.doc.Size() }
-		decide := func(_ int, m marked) decided { return s.decide(m, t.Notes()) }
-		for d := range ordered.Map(t, join, size, decide) {
+		decider := decider{s.Config, s.tokeniser(t.Layout.Protected > 0), t.Notes()}
+		for d := range phase.MapSized(t, join, size, func(_ int, m marked) decided { return decider.decide(m) }) {
 			if d.record != nil {
 				t.Record(*d.record)
 			}
@@ -73,41 +65,67 @@ func (s stage) join(t *phase.Task, in iter.Seq[refinedweb.Document], yield func(
 		return err
 	}
 	defer tokenFile.Close()
-	marks, outlines := markFile.Section(t.Index-bands.firstShard(band)), tokenFile.Section(outlineSection)
 
-	next, more := readMark(marks)
-	var segment uint64
-	var sizes []byte
+	section := t.Index - bands.firstShard(band)
+	j := joiner{
+		length:   s.MinTokens,
+		outlines: tokenFile.Section(outlineSection),
+		marks:    markFile.Section(section),
+		namer:    namer{task: t, marks: markFile.Section(section)},
+	}
+	j.next, j.more = readMark(j.marks)
 	for doc := range in {
-		textBytes := outlines.Uvarint()
-		sizes = outlines.Next(sizes[:0], int(outlines.Uvarint()))
-		m := marked{doc: doc, counts: outlines.Next(nil, int(outlines.Uvarint()))}
-		if err := outlines.Err(); err != nil {
+		m, err := j.read(doc)
+		if err != nil || !yield(m) {
 			return err
-		}
-		if textBytes != uint64(len(s.text(t, doc))) {
-			return fmt.Errorf("%s has changed since it was scanned", doc.Origin)
-		}
-		window := 0
-		for _, size := range sizes {
-			for ; more && next.place().segment() == segment; next, more = readMark(marks) {
-				first := next.first()
-				last := min(first+next.windows(), int(size)) - 1
-				m.add(window+first, window+last+s.MinTokens, next.verdict())
-			}
-			segment, window = segment+1, window+int(size)
-		}
-		if err := marks.Err(); err != nil {
-			return err
-		}
-		if !yield(m) {
-			return nil
 		}
 	}
-	if outlines.More() && t.Err() == nil {
+	if j.outlines.More() && t.Err() == nil {
 		return tokenFile.Corrupt("describes more documents than its shard has")
 	}
-	return outlines.Err()
+	return j.outlines.Err()
+}
+
+// A joiner reads a shard's outlines and marks in step with its documents.
+type joiner struct {
+	length          int // of a window
+	outlines, marks *spill.Stream
+	namer           namer
+
+	next    mark
+	more    bool   // next is valid
+	segment uint64 // the first of the next document
+	sizes   []byte
+}
+
+func (j *joiner) read(doc refinedweb.Document) (marked, error) {
+	m := marked{doc: doc}
+	textBytes := j.outlines.Uvarint()
+	j.sizes = j.outlines.Next(j.sizes[:0], int(j.outlines.Uvarint()))
+	m.counts = j.outlines.Next(nil, int(j.outlines.Uvarint()))
+	if err := j.outlines.Err(); err != nil {
+		return m, err
+	}
+	if textBytes != uint64(len(doc.Text)) && (textBytes != 0 || !markedToGo(doc)) {
+		return m, fmt.Errorf("%s has changed since it was scanned", doc.Origin)
+	}
+
+	var nameErr error
+	window := 0 // the first of the segment
+	for _, size := range j.sizes {
+		for j.more && j.next.place().segment() == j.segment {
+			v := j.next.verdict()
+			if v.protected() && len(m.protected) == 0 {
+				m.source, nameErr = j.namer.name(v.source())
+			}
+			last := min(j.next.first()+j.next.windows(), int(size)) - 1
+			m.add(window+j.next.first(), window+last+j.length, v)
+			j.next, j.more = readMark(j.marks)
+		}
+		j.segment++
+		window += int(size)
+	}
+	return m, cmp.Or(j.marks.Err(), nameErr)
 }
 
 // add notes a verdict on the windows that cover some tokens. They come in order.
@@ -115,119 +133,16 @@ func (m *marked) add(start, end int, v verdict) {
 	if v.duplicate() {
 		m.runs = addRun(m.runs, start, end)
 	}
+	if v.protected() {
+		m.protected = addRun(m.protected, start, end)
+	}
 	// Counts are lower bounds, so they vary a little along one passage.
-	if p := &m.passage; p.copies > 0 && start < p.End && v.copies() >= p.copies/2 && v.copies() <= 2*p.copies {
-		p.End, p.copies = max(p.End, end), max(p.copies, v.copies())
-	} else if v.copies() > p.copies {
-		*p = passage{tokens.Span{Start: start, End: end}, v.copies()}
-	}
-}
-
-// decide carries out the strategy on one document.
-func (s stage) decide(m marked, notes *refinedweb.Notes) decided {
-	doc, result := m.doc, Result{Text: m.doc.Text}
-	if len(m.runs) > 0 || m.passage.copies > 0 {
-		start := time.Now()
-		result = s.examine(m, notes)
-		notes.Spend(time.Since(start))
-	}
-
-	d := decided{doc: doc}
-	if len(result.Spans) > 0 {
-		d.record = s.evidence(doc, result)
-	}
-	if s.Annotate || s.Strategy == Mask {
-		setSpans(&d.doc.Fields, result.Spans)
-	}
+	p, copies := &m.passage, v.copies()
 	switch {
-	case s.Annotate:
-		d.doc.Fields.SetText(verdictField, s.action(doc.Text, result))
-	case result.Reason != "":
-		d.reason = result.Reason
-	case len(result.Text) < len(doc.Text):
-		notes.Edit(doc, doc.Text, result.Text)
-		d.doc.Text = result.Text
+	case p.copies > 0 && start < p.End && copies >= p.copies/2 && copies <= 2*p.copies:
+		p.End = max(p.End, end)
+		p.copies = max(p.copies, copies)
+	case copies > p.copies:
+		*p = passage{tokens.Span{Start: start, End: end}, copies}
 	}
-	return d
-}
-
-// examine finds a document's spans and its fate, and tells the report.
-func (s stage) examine(m marked, notes *refinedweb.Notes) Result {
-	text := m.doc.Text
-	same := slices.Index(m.runs, m.passage.Span)
-	locate(text, m.counts, m.runs)
-	if m.passage.copies > 0 {
-		run := []tokens.Span{m.passage.Span}
-		if same >= 0 {
-			run[0] = m.runs[same]
-		} else {
-			locate(text, m.counts, run)
-		}
-		if passage := text[run[0].Start:run[0].End]; prose.Chars(passage) >= s.MinSpanChars {
-			notes.Sample("passage", refinedweb.Sample{Document: m.doc.Name(), URL: m.doc.URL, Text: passage, Weight: m.passage.copies})
-		}
-	}
-	result, measure := s.resolve(text, m.runs)
-	if len(result.Spans) > 0 {
-		var bytes int
-		for _, span := range result.Spans {
-			bytes += span.End - span.Start
-		}
-		notes.Measure(measure)
-		notes.Count("documents_with_spans", 1)
-		notes.Count("spans", int64(len(result.Spans)))
-		notes.Count("span_bytes", int64(bytes))
-	}
-	return result
-}
-
-// action names what the strategy does to a document.
-func (s stage) action(text string, result Result) string {
-	switch {
-	case result.Reason != "":
-		return "drop"
-	case len(result.Text) < len(text), len(result.Spans) > 0 && s.Strategy == Mask:
-		return string(s.Strategy)
-	default:
-		return "keep"
-	}
-}
-
-const excerptBytes = 200
-
-// evidence returns the record of a document's spans. Its text is the start of
-// the longest.
-func (s stage) evidence(doc refinedweb.Document, result Result) *refinedweb.Document {
-	var longest string
-	for _, span := range result.Spans {
-		if span.End-span.Start > len(longest) {
-			longest = doc.Text[span.Start:span.End]
-		}
-	}
-	end := min(len(longest), excerptBytes)
-	for 0 < end && end < len(longest) && !utf8.RuneStart(longest[end]) {
-		end--
-	}
-	record := &refinedweb.Document{Text: longest[:end], Origin: doc.Origin}
-	record.Fields.SetText("document", doc.Name())
-	record.Fields.SetText("verdict", s.action(doc.Text, result))
-	setSpans(&record.Fields, result.Spans)
-	return record
-}
-
-// setSpans lists spans as JSON arrays of [start, end].
-func setSpans(fields *refinedweb.Fields, spans []Span) {
-	add := func(list []byte, start, end int) []byte {
-		if len(list) > 1 {
-			list = append(list, ',')
-		}
-		list = strconv.AppendInt(append(list, '['), int64(start), 10)
-		return append(strconv.AppendInt(append(list, ','), int64(end), 10), ']')
-	}
-	chars, bytes := []byte("["), []byte("[")
-	for _, span := range spans {
-		chars, bytes = add(chars, span.CharStart, span.CharEnd), add(bytes, span.Start, span.End)
-	}
-	fields.SetJSON(spansField, string(chars)+"]")
-	fields.SetJSON(byteSpansField, string(bytes)+"]")
 }

@@ -3,14 +3,16 @@ package suffixarray
 import (
 	"math/bits"
 	"slices"
+	"sort"
 
 	"github.com/zeebo/xxh3"
 )
 
 // A batch is as many candidates as one suffix array takes.
 type batch struct {
-	Config
-	tokens int
+	policy
+	length int // of a window
+	tokens int // in all
 
 	stored  []byte // the candidates, end to end
 	members []member
@@ -34,7 +36,7 @@ const whereBits = 19 + windowBits
 func (b *batch) add(c candidate) {
 	for i := range c.windows() {
 		where := uint64(len(b.members))<<windowBits | uint64(i)
-		b.hashes = append(b.hashes, (xxh3.Hash(c.window(i, b.MinTokens))|1)<<whereBits|where)
+		b.hashes = append(b.hashes, (xxh3.Hash(c.window(i, b.length))|1)<<whereBits|where)
 	}
 	b.members = append(b.members, member{at: len(b.stored), from: maxWindows})
 	b.stored = append(b.stored, c...)
@@ -43,10 +45,14 @@ func (b *batch) add(c candidate) {
 
 // flush marks the equal windows in the batch, and empties it.
 func (b *batch) flush(marks markWriter) {
-	if b.narrow(); len(b.members) > 0 {
+	b.narrow()
+	if len(b.members) > 0 {
 		b.judge(marks)
 	}
-	b.tokens, b.stored, b.members, b.hashes = 0, b.stored[:0], b.members[:0], b.hashes[:0]
+	b.tokens = 0
+	b.stored = b.stored[:0]
+	b.members = b.members[:0]
+	b.hashes = b.hashes[:0]
 }
 
 // narrow trims the members to the windows whose hash is not unique. Most share
@@ -54,7 +60,8 @@ func (b *batch) flush(marks markWriter) {
 func (b *batch) narrow() {
 	keep := func(hash uint64) {
 		m, window := &b.members[hash%(1<<whereBits)>>windowBits], int(hash%maxWindows)
-		m.from, m.to = min(m.from, window), max(m.to, window+1)
+		m.from = min(m.from, window)
+		m.to = max(m.to, window+1)
 	}
 	width := bits.Len(uint(len(b.hashes))) + 1
 	b.table = zeroed(b.table, 1<<width)
@@ -76,19 +83,36 @@ func (b *batch) narrow() {
 func (b *batch) judge(marks markWriter) {
 	b.index.reset()
 	for i, m := range b.members {
-		c := candidate(b.stored[m.at:])
-		b.decoded = appendTokens(b.decoded[:0], c.tokens()[2*m.from:2*(m.to+b.MinTokens-1)])
+		c := b.candidate(m)
+		b.decoded = appendLoaded(b.decoded[:0], c.tokens()[2*m.from:2*(m.to+b.length-1)])
 		b.members[i].start = len(b.index.tokens)
-		b.index.add(b.decoded, b.MinTokens, c.copies())
+		b.index.add(b.decoded, b.length, c.copies())
 	}
-	verdicts := b.index.judge(b.MinTokens, b.KeepFirst)
+	verdicts := b.index.judge(b.length, func(first int, copies uint64) (verdict, verdict) {
+		return b.verdicts(b.placeAt(first), copies)
+	})
 	for _, m := range b.members {
 		own := verdicts[m.start:][:m.to-m.from]
-		for start, end := 0, 1; start < len(own); start, end = end, end+1 {
+		for start := 0; start < len(own); {
+			end := start + 1
 			for end < len(own) && own[end] == own[start] {
 				end++
 			}
-			marks.mark(candidate(b.stored[m.at:]).place(), m.from+start, end-start, own[start])
+			marks.mark(b.candidate(m).place(), m.from+start, end-start, own[start])
+			start = end
 		}
 	}
+}
+
+// candidate returns a member's candidate, with the later ones after it.
+func (b *batch) candidate(m member) candidate { return b.stored[m.at:] }
+
+// placeAt returns the place of the member at a position in the index. Places
+// matter only beside a protected corpus, so without one it spares the search.
+func (b *batch) placeAt(position int) place {
+	if b.strictShards == 0 {
+		return 0
+	}
+	after := sort.Search(len(b.members), func(i int) bool { return b.members[i].start > position })
+	return b.candidate(b.members[after-1]).place()
 }

@@ -40,13 +40,21 @@ type Config struct {
 	MinRemainingChars int      `toml:"min_remaining_chars" json:"min_remaining_chars" comment:"cut and mask drop a document with fewer characters outside its spans."`
 	MaxDuplicateShare float64  `toml:"max_duplicate_share" json:"max_duplicate_share" comment:"drop-partial drops a document with a larger share of its characters in spans."`
 	KeepFirst         bool     `toml:"keep_first" json:"keep_first" comment:"Spare the first copy of each run; the paper removes all copies."`
+	HangulSyllables   bool     `toml:"hangul_syllables" json:"hangul_syllables,omitempty" comment:"Count a Korean syllable as one token, where GPT-2 has six to nine, so that common phrases do not add up to spans. It has no effect with a protected corpus, or if min_span_chars is under twice min_tokens."`
+	StrictProtection  bool     `toml:"strict_protection" json:"strict_protection,omitempty" comment:"A run shared with the protected corpus counts however few characters it has, takes each sentence that it touches, and is named in the evidence. Otherwise it is an ordinary duplicate."`
+	AgainstOnly       bool     `toml:"against_only" json:"against_only,omitempty" comment:"Compare only with the protected corpus, strictly, and leave the input's own repeats alone."`
 	Annotate          bool     `toml:"annotate" json:"annotate" comment:"Cut and drop nothing: add the spans and the verdict to each document's fields."`
 }
 
 // Default returns the paper's settings, under which all copies of 50 tokens or
-// more are cut, except that cuts take whole sentences.
+// more are cut, except that cuts take whole sentences and that a Hangul syllable
+// is one token.
 func Default() Config {
-	return Config{Strategy: Cut, Boundary: Sentence, MinTokens: 50, MinSpanChars: 100, MinRemainingChars: 20, MaxDuplicateShare: 0.2}
+	return Config{
+		Strategy: Cut, Boundary: Sentence,
+		MinTokens: 50, MinSpanChars: 100, MinRemainingChars: 20, MaxDuplicateShare: 0.2,
+		HangulSyllables: true, StrictProtection: true,
+	}
 }
 
 const maxMinTokens = 1000

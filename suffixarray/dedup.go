@@ -1,12 +1,15 @@
 package suffixarray
 
 import (
+	"errors"
+	"math"
 	"strings"
 
 	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/internal/text/prose"
 	"github.com/refinedweb-go/refinedweb/internal/text/sentence"
 	"github.com/refinedweb-go/refinedweb/internal/tokens"
+	"github.com/refinedweb-go/refinedweb/phase"
 )
 
 // A Span is a duplicated part of a text. Both its ranges are half-open.
@@ -27,27 +30,37 @@ const (
 	reasonRemaining = "remaining_chars"
 	reasonShare     = "duplicate_share"
 	reasonAny       = "duplicate_span"
+	reasonProtected = "protected_span"
 )
+
+var errNoProtected = errors.New("against_only is set, but there is no protected corpus")
 
 // Dedup deduplicates texts in memory, with one suffix array over them all, and
 // returns a result for each. It finds the spans that [Config.Stage] does, but
-// takes some 20 bytes a token, and returns [ErrTooLong] from 2^31 tokens.
-// It ignores Annotate.
+// takes some 24 bytes a token, and returns [ErrTooLong] from 2^31 tokens.
+// It ignores Annotate, and has no protected corpus.
 func (c Config) Dedup(texts ...string) ([]Result, error) {
 	if err := c.Validate(); err != nil {
 		return nil, err
 	}
+	if c.AgainstOnly {
+		return nil, errNoProtected
+	}
+	tokeniser := c.tokeniser(false)
 	var all index
 	var buf []uint16
+	counts := make([][]byte, len(texts))
 	starts := make([]int, len(texts)+1)
 	for i, text := range texts {
-		buf = tokens.Append(buf[:0], text)
+		buf, counts[i] = tokeniser.encode(buf[:0], nil, text)
 		all.add(buf, c.MinTokens, 1)
-		if starts[i+1] = len(all.tokens); int(int32(len(all.tokens))) != len(all.tokens) {
+		if len(all.tokens) >= math.MaxInt32 {
 			return nil, ErrTooLong
 		}
+		starts[i+1] = len(all.tokens)
 	}
-	verdicts := all.judge(c.MinTokens, c.KeepFirst)
+	policy := c.policy(phase.Layout{})
+	verdicts := all.judge(c.MinTokens, func(_ int, copies uint64) (verdict, verdict) { return policy.verdicts(0, copies) })
 
 	results := make([]Result, len(texts))
 	for i, text := range texts {
@@ -57,8 +70,8 @@ func (c Config) Dedup(texts ...string) ([]Result, error) {
 				runs = addRun(runs, window, window+c.MinTokens)
 			}
 		}
-		tokens.Locate(text, runs)
-		results[i], _ = c.resolve(text, runs)
+		tokeniser.locate(text, counts[i], runs)
+		results[i], _ = c.resolve(text, runs, nil)
 	}
 	return results, nil
 }
@@ -73,64 +86,93 @@ func addRun(runs []tokens.Span, start, end int) []tokens.Span {
 	return append(runs, tokens.Span{Start: start, End: end})
 }
 
-// resolve applies the strategy to a text with the given duplicated bytes. If
-// there are spans, it also returns the reading that decides the text's fate.
-func (c Config) resolve(text string, ranges []tokens.Span) (Result, refinedweb.Measure) {
-	result := Result{Text: text}
-	var at, chars, duplicated int
-	for _, r := range ranges {
-		start := chars + prose.Chars(text[at:r.Start])
-		at, chars = r.End, start+prose.Chars(text[r.Start:r.End])
-		if chars-start >= max(c.MinSpanChars, 1) {
-			result.Spans = append(result.Spans, Span{r.Start, r.End, start, chars})
-			duplicated += chars - start
-		}
-	}
+// resolve applies the strategy to a text, given its duplicated bytes and those
+// of them that are protected. If there are spans, it also returns the reading
+// that decides the text's fate.
+func (c Config) resolve(text string, duplicated, protected []tokens.Span) (Result, refinedweb.Measure) {
+	result := Result{Text: text, Spans: c.spans(text, duplicated, protected)}
 	if len(result.Spans) == 0 {
 		return result, refinedweb.Measure{}
 	}
-	chars += prose.Chars(text[at:])
+	inSpans := 0
+	for _, span := range result.Spans {
+		inSpans += span.CharEnd - span.CharStart
+	}
 
 	var measure refinedweb.Measure
 	switch c.Strategy {
 	case Cut:
-		result.Text = c.cut(text, result.Spans)
+		result.Text = c.cut(text, result.Spans, protected)
 		measure = c.remaining(prose.Chars(result.Text))
 		if len(result.Text) == len(text) {
 			return result, measure // no sentence was mostly duplicated
 		}
 	case Mask:
-		measure = c.remaining(chars - duplicated)
+		measure = c.remaining(prose.Chars(text) - inSpans)
 	case DropPartial:
-		measure = refinedweb.Measure{Rule: reasonShare, Value: float64(duplicated) / float64(chars), Limit: c.MaxDuplicateShare}
+		measure = refinedweb.Measure{Rule: reasonShare, Value: float64(inSpans) / float64(prose.Chars(text)), Limit: c.MaxDuplicateShare}
 	case DropAny:
 		measure = refinedweb.Measure{Rule: reasonAny, Value: float64(len(result.Spans))}
 	}
 	if !measure.Passes() {
-		result.Text, result.Reason = "", measure.Rule
+		result.Text = ""
+		result.Reason = measure.Rule
+		if len(protected) > 0 {
+			result.Reason = reasonProtected
+		}
 	}
 	return result, measure
+}
+
+// spans returns the duplicated ranges that are long enough or hold a protected one.
+func (c Config) spans(text string, duplicated, protected []tokens.Span) []Span {
+	var spans []Span
+	var previous Span
+	for _, r := range duplicated {
+		span := Span{Start: r.Start, End: r.End}
+		span.CharStart = previous.CharEnd + prose.Chars(text[previous.End:r.Start])
+		span.CharEnd = span.CharStart + prose.Chars(text[r.Start:r.End])
+		previous = span
+
+		least := max(c.MinSpanChars, 1)
+		for len(protected) > 0 && protected[0].End <= r.End {
+			least = 1
+			protected = protected[1:]
+		}
+		if span.CharEnd-span.CharStart >= least {
+			spans = append(spans, span)
+		}
+	}
+	return spans
 }
 
 func (c Config) remaining(chars int) refinedweb.Measure {
 	return refinedweb.Measure{Rule: reasonRemaining, Value: float64(chars), Limit: float64(c.MinRemainingChars), Min: true}
 }
 
-func (c Config) cut(text string, spans []Span) string {
+func (c Config) cut(text string, spans []Span, protected []tokens.Span) string {
 	if c.Boundary != Sentence {
 		return without(text, spans)
 	}
-	ranges := make([]sentence.Range, len(spans))
+	mostly := make([]sentence.Range, len(spans))
 	for i, span := range spans {
-		ranges[i] = sentence.Range{Start: span.Start, End: span.End}
+		mostly[i] = sentence.Range{Start: span.Start, End: span.End}
 	}
-	return sentence.Cut(text, ranges, nil)
+	always := make([]sentence.Range, len(protected))
+	for i, run := range protected {
+		always[i] = sentence.Range(run)
+	}
+	return sentence.Cut(text, mostly, always)
 }
 
 func without(text string, spans []Span) string {
-	kept, at := make([]string, 0, len(spans)+1), 0
+	var kept strings.Builder
+	kept.Grow(len(text))
+	from := 0
 	for _, span := range spans {
-		kept, at = append(kept, text[at:span.Start]), span.End
+		kept.WriteString(text[from:span.Start])
+		from = span.End
 	}
-	return strings.Join(append(kept, text[at:]), "")
+	kept.WriteString(text[from:])
+	return kept.String()
 }

@@ -40,10 +40,14 @@ func join(parts ...string) string { return strings.Join(parts, " ") }
 // bruteForce counts every window in a map. The first texts are protected, and
 // get no result.
 func bruteForce(c Config, texts []string, protected int) []Result {
+	appendTokens, locate := tokens.Append, tokens.Locate
+	if c.tokeniser(protected > 0).syllables {
+		appendTokens, locate = appendWithSyllables, locateWithSyllables
+	}
 	windows := make([][]string, len(texts))
-	total := map[string]int{}
+	total, inProtected := map[string]int{}, map[string]bool{}
 	for i, text := range texts {
-		all := tokens.Append(nil, text)
+		all := appendTokens(nil, text)
 		var encoded strings.Builder
 		for _, token := range all {
 			encoded.Write([]byte{byte(token), byte(token >> 8)})
@@ -52,30 +56,37 @@ func bruteForce(c Config, texts []string, protected int) []Result {
 			window := encoded.String()[2*start:][:2*c.MinTokens]
 			windows[i] = append(windows[i], window)
 			total[window]++
+			inProtected[window] = inProtected[window] || i < protected
 		}
 	}
 	results := make([]Result, len(texts))
 	seen := map[string]bool{}
 	for i, text := range texts {
-		covered := make([]bool, len(windows[i])+c.MinTokens)
+		duplicated := make([]bool, len(windows[i])+c.MinTokens)
+		shared := slices.Clone(duplicated)
 		for start, window := range windows[i] {
-			if seen[window] || total[window] > 1 && !c.KeepFirst {
-				for j := range c.MinTokens {
-					covered[start+j] = true
-				}
+			repeats := seen[window] || total[window] > 1 && !c.KeepFirst
+			for j := start; j < start+c.MinTokens; j++ {
+				duplicated[j] = duplicated[j] || inProtected[window] || repeats && !c.AgainstOnly
+				shared[j] = shared[j] || inProtected[window] && (c.StrictProtection || c.AgainstOnly)
 			}
 			seen[window] = true
 		}
-		var runs []tokens.Span
-		for j := range covered {
-			if covered[j] && (j == 0 || !covered[j-1]) {
-				runs = append(runs, tokens.Span{Start: j, End: j + slices.Index(covered[j:], false)})
-			}
-		}
-		tokens.Locate(text, runs)
-		results[i], _ = c.resolve(text, runs)
+		runs, protectedRuns := runsOf(duplicated), runsOf(shared)
+		locate(text, runs)
+		locate(text, protectedRuns)
+		results[i], _ = c.resolve(text, runs, protectedRuns)
 	}
 	return results[protected:]
+}
+
+func runsOf(covered []bool) (runs []tokens.Span) {
+	for j := range covered {
+		if covered[j] && (j == 0 || !covered[j-1]) {
+			runs = append(runs, tokens.Span{Start: j, End: j + slices.Index(covered[j:], false)})
+		}
+	}
+	return runs
 }
 
 // randomCorpus mixes fresh words with whole and partial copies, periodic text,
@@ -118,6 +129,8 @@ func randomConfig(rng *rand.Rand) Config {
 	c := Default()
 	c.MinTokens = []int{1, 2, 5, 13, 30, 50, 50, 50, 50, 90}[rng.IntN(10)]
 	c.Boundary = []Boundary{Sentence, Token}[rng.IntN(2)]
+	c.HangulSyllables = rng.IntN(2) == 0
+	c.StrictProtection = rng.IntN(4) > 0
 	c.MinSpanChars, c.KeepFirst = 100*rng.IntN(2), rng.IntN(2) == 0
 	return c
 }
@@ -145,7 +158,7 @@ func checkResults(t *testing.T, context string, got, want []Result) {
 
 func TestDedupEqualsBruteForce(t *testing.T) {
 	rng := rand.New(rand.NewPCG(2, 2))
-	for range 150 {
+	for range turns(150) {
 		c, texts := randomConfig(rng), randomCorpus(rng, rng.IntN(25))
 		checkResults(t, fmt.Sprintf("%+v", c), dedup(t, c, texts...), bruteForce(c, texts, 0))
 	}

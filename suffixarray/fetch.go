@@ -1,9 +1,7 @@
 package suffixarray
 
 // Fetch answers the requests to a band of shards. It writes the candidates in
-// input order, in frames, in one section for each bin of minimizers:
-//
-//	candidate = u64(place) u24(copies) u8(windows) u16(token)*
+// input order, in frames, in one section for each bin of minimizers.
 
 import (
 	"cmp"
@@ -12,40 +10,6 @@ import (
 	"github.com/refinedweb-go/refinedweb/phase"
 	"github.com/refinedweb-go/refinedweb/phase/spill"
 )
-
-// A candidate is a segment that may share windows with others, as it is stored.
-type candidate []byte
-
-const (
-	candidateHeader = 12
-	copiesBits      = 24
-)
-
-var le = binary.LittleEndian
-
-func (c candidate) place() place   { return place(le.Uint64(c)) }
-func (c candidate) copies() uint32 { return le.Uint32(c[8:]) % (1 << copiesBits) }
-func (c candidate) windows() int   { return int(c[11]) }
-func (c candidate) tokens() []byte { return c[candidateHeader:] }
-
-// size needs only the header.
-func (c candidate) size(length int) int { return candidateHeader + 2*(c.windows()+length-1) }
-
-func (c candidate) window(i, length int) []byte { return c.tokens()[2*i:][:2*length] }
-
-// minimizer is computed anew, as storing it would add a fifth to a compressed candidate.
-func (c candidate) minimizer(length int) uint64 {
-	m := newMinimizers(appendTokens(make([]uint16, 0, 64), c.window(0, length)), length)
-	return spread(m.least)
-}
-
-// appendTokens decodes stored tokens.
-func appendTokens(dst []uint16, stored []byte) []uint16 {
-	for ; len(stored) >= 2; stored = stored[2:] {
-		dst = append(dst, le.Uint16(stored))
-	}
-	return dst
-}
 
 func (s stage) fetch(t *phase.Task) error {
 	frames := make([]frameWriter, bins(t.Layout))
@@ -73,9 +37,7 @@ func (s stage) fetch(t *phase.Task) error {
 		if err != nil {
 			return err
 		}
-		copies, windows := min(request.verdict().copies(), 1<<copiesBits-1), len(tokens)/2-s.MinTokens+1
-		c = le.AppendUint64(c[:0], uint64(request.place()))
-		c = append(le.AppendUint32(c, uint32(copies)|uint32(windows)<<copiesBits), tokens...)
+		c = appendCandidate(c[:0], request.place(), request.verdict().copies(), tokens, s.MinTokens)
 		bin := &frames[sectionOf(c.minimizer(s.MinTokens))*len(frames)/maxPartitions]
 		written += int64(len(c))
 		bin.compress = written > reader.passed // under a byte a token is not worth the time
@@ -107,19 +69,32 @@ type segmentReader struct {
 
 func (r *segmentReader) read(p place) (tokens []byte, err error) {
 	if r.file == nil || r.next.shard() != p.shard() {
-		r.close()
-		if r.file, err = r.task.Open(tokenFiles, p.shard()); err != nil {
+		if err := r.open(p.shard()); err != nil {
 			return nil, err
 		}
-		r.in, r.next, r.sizes, r.records = r.file.Section(tokenSection), newPlace(p.shard(), 0), nil, nil
 	}
 	for p >= r.next+place(len(r.sizes)) {
 		if err := r.nextDocument(); err != nil {
 			return nil, err
 		}
 	}
-	r.sizes, r.tokens, r.next = r.sizes[p-r.next:], r.tokens[2*sum(r.sizes[:p-r.next]):], p
+	skipped := p - r.next
+	r.tokens = r.tokens[2*sum(r.sizes[:skipped]):]
+	r.sizes = r.sizes[skipped:]
+	r.next = p
 	return r.tokens[:2*(int(r.sizes[0])+r.length-1)], nil
+}
+
+func (r *segmentReader) open(shard int) (err error) {
+	r.close()
+	r.file, err = r.task.Open(tokenFiles, shard)
+	if err != nil {
+		return err
+	}
+	r.in = r.file.Section(tokenSection)
+	r.next = newPlace(shard, 0)
+	r.sizes, r.records = nil, nil
+	return nil
 }
 
 func (r *segmentReader) nextDocument() (err error) {
@@ -129,8 +104,9 @@ func (r *segmentReader) nextDocument() (err error) {
 			return err
 		}
 	}
-	take := func(n int) (taken []byte) {
-		taken, r.records = r.records[:n], r.records[n:]
+	take := func(n int) []byte {
+		taken := r.records[:n]
+		r.records = r.records[n:]
 		return taken
 	}
 	r.next += place(len(r.sizes))

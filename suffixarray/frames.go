@@ -42,7 +42,8 @@ type frameWriter struct {
 }
 
 func (w *frameWriter) add(record []byte) {
-	if w.records = append(w.records, record...); len(w.records) >= frameBytes {
+	w.records = append(w.records, record...)
+	if len(w.records) >= frameBytes {
 		w.flush()
 	}
 }
@@ -53,7 +54,8 @@ func (w *frameWriter) flush() {
 	}
 	frame, compressed := w.records, uint64(0)
 	if w.compress {
-		frame, compressed = compressor().EncodeAll(shorten(frame), w.records[:0]), 1
+		frame = compressor().EncodeAll(shorten(frame), w.records[:0])
+		compressed = 1
 	}
 	w.out.Append(w.section, binary.AppendUvarint(nil, uint64(len(frame))<<1|compressed))
 	w.out.Append(w.section, frame)
@@ -66,10 +68,12 @@ type frameReader struct{ stored, short, records []byte }
 // next returns the records of a stream's next frame, valid until the next call.
 func (r *frameReader) next(in *spill.Stream) (records []byte, err error) {
 	header := in.Uvarint()
-	if r.stored = in.Next(r.stored[:0], int(header>>1)); in.Err() != nil || header&1 == 0 {
+	r.stored = in.Next(r.stored[:0], int(header>>1))
+	if in.Err() != nil || header&1 == 0 {
 		return r.stored, in.Err()
 	}
-	if r.short, err = decompressor().DecodeAll(r.stored, r.short[:0]); err != nil {
+	r.short, err = decompressor().DecodeAll(r.stored, r.short[:0])
+	if err != nil {
 		return nil, fmt.Errorf("decompressing stored tokens: %w", err)
 	}
 	r.records = lengthen(r.records[:0], r.short)
@@ -93,9 +97,11 @@ func shorten(words []byte) []byte {
 func lengthen(dst, short []byte) []byte {
 	for len(short) > 0 {
 		if short[0] == escape {
-			dst, short = append(dst, short[1], short[2]), short[3:]
+			dst = append(dst, short[1], short[2])
+			short = short[3:]
 		} else {
-			dst, short = append(dst, short[0], 0), short[1:]
+			dst = append(dst, short[0], 0)
+			short = short[1:]
 		}
 	}
 	return dst

@@ -1,27 +1,9 @@
 package suffixarray
 
-import (
-	"math"
-	"slices"
+import "slices"
 
-	"github.com/refinedweb-go/refinedweb/internal/tokens"
-)
-
-// A verdict is what is known of a window, a run of MinTokens tokens: whether it
-// is a duplicate and, for the report, how many copies of it there are. Only one
-// of the copies carries that number.
-type verdict uint32
-
-func newVerdict(duplicate bool, copies uint64) verdict {
-	v := verdict(min(copies, math.MaxInt32)) << 1
-	if duplicate {
-		v |= 1
-	}
-	return v
-}
-
-func (v verdict) duplicate() bool { return v&1 != 0 }
-func (v verdict) copies() int64   { return int64(v >> 1) }
+// alphabet is the number of values that a token can have.
+const alphabet = 1 << 16
 
 // An index finds the equal windows among texts that fit in memory.
 // The texts need no separators: a window that crosses one's end has no weight.
@@ -43,28 +25,38 @@ func (x *index) add(text []uint16, length int, copies uint32) {
 	}
 }
 
-func (x *index) reset() { x.tokens, x.weights = x.tokens[:0], x.weights[:0] }
+func (x *index) reset() {
+	x.tokens = x.tokens[:0]
+	x.weights = x.weights[:0]
+}
+
+// A rule is [policy.verdicts] for a first window that is given by its position in an index.
+type rule func(first int, copies uint64) (onFirst, onLater verdict)
 
 // judge returns the verdict on the window at each position, valid until the next
 // call. Equal windows are neighbours in the suffix array.
-func (x *index) judge(length int, keepFirst bool) []verdict {
+func (x *index) judge(length int, verdicts rule) []verdict {
 	n := len(x.tokens)
-	x.sa, x.lcp, x.verdicts = zeroed(x.sa, n), zeroed(x.lcp, n), zeroed(x.verdicts, n)
-	x.counters = zeroed(x.counters, 2*tokens.Vocabulary+1)
-	sais(x.tokens, tokens.Vocabulary, x.sa, x.counters)
+	x.sa = zeroed(x.sa, n)
+	x.lcp = zeroed(x.lcp, n)
+	x.verdicts = zeroed(x.verdicts, n)
+	x.counters = zeroed(x.counters, 2*alphabet+1)
+	sais(x.tokens, alphabet, x.sa, x.counters)
 	permutedLCP(x.tokens, x.sa, x.lcp)
-	for start, end := 0, 1; start < n; start, end = end, end+1 {
+	for start := 0; start < n; {
+		end := start + 1
 		for end < n && int(x.lcp[x.sa[end]]) >= length {
 			end++
 		}
 		if end-start > 1 {
-			x.judgeEqual(x.sa[start:end], keepFirst)
+			x.judgeEqual(x.sa[start:end], verdicts)
 		}
+		start = end
 	}
 	return x.verdicts
 }
 
-func (x *index) judgeEqual(positions []int32, keepFirst bool) {
+func (x *index) judgeEqual(positions []int32, verdicts rule) {
 	windows := slices.DeleteFunc(positions, func(p int32) bool { return x.weights[p] == 0 })
 	if len(windows) < 2 {
 		return
@@ -72,9 +64,13 @@ func (x *index) judgeEqual(positions []int32, keepFirst bool) {
 	var copies uint64
 	for _, p := range windows {
 		copies += uint64(x.weights[p])
-		x.verdicts[p] = newVerdict(true, 0)
 	}
-	x.verdicts[slices.Min(windows)] = newVerdict(!keepFirst, copies)
+	first := slices.Min(windows)
+	onFirst, onLater := verdicts(int(first), copies)
+	for _, p := range windows {
+		x.verdicts[p] = onLater
+	}
+	x.verdicts[first] = onFirst
 }
 
 // zeroed returns n zeros, in buf if they fit.

@@ -25,12 +25,13 @@ func newMark(p place, first, windows int, v verdict) mark {
 func (m mark) place() place     { return place(m.Key) }
 func (m mark) first() int       { return int(m.Value >> firstShift) }
 func (m mark) windows() int     { return int(m.Value%maxWindows) + 1 } // or fewer, if the segment ends
-func (m mark) verdict() verdict { return verdict(m.Value >> windowBits) }
+func (m mark) verdict() verdict { return verdict(m.Value % (1 << firstShift) >> windowBits) }
 
 func (m mark) write(out *spill.Writer, section int) {
 	record := make([]byte, 0, 3*binary.MaxVarintLen64)
 	record = binary.AppendUvarint(record, uint64(m.place().shard()))
-	record = append(binary.AppendUvarint(record, m.place().segment()), byte(m.first()))
+	record = binary.AppendUvarint(record, m.place().segment())
+	record = append(record, byte(m.first()))
 	out.Append(section, binary.AppendUvarint(record, m.Value%(1<<firstShift)))
 }
 
@@ -68,7 +69,7 @@ func (w markWriter) write(m mark) { m.write(w.Writer, w.bands.of(m.place().shard
 
 // gatherMarks hands a sorter the marks of one kind on the task's band of shards.
 func gatherMarks(t *phase.Task, kind string, sorter *spill.Sorter) error {
-	return gather(t, kind, partitions(t.Layout), t.Index, t.Index+1, func(_ int, in *spill.Stream) error {
+	return t.Gather(kind, partitions(t.Layout), t.Index, t.Index+1, func(_ int, in *spill.Stream) error {
 		for m, ok := readMark(in); ok; m, ok = readMark(in) {
 			sorter.Add(spill.Pair(m))
 		}

@@ -6,8 +6,6 @@ package suffixarray
 // fits in a batch or has only one minimizer.
 
 import (
-	"cmp"
-	"os"
 	"path/filepath"
 	"strconv"
 
@@ -25,8 +23,8 @@ type matcher struct {
 	frames frameReader
 }
 
-// A supply calls use on each of some candidates.
-type supply func(use func(candidate)) error
+// A candidateSeq calls use on each of some candidates, in input order.
+type candidateSeq func(use func(candidate)) error
 
 func (s stage) match(t *phase.Task) error {
 	marks, err := createMarks(t, matchFiles)
@@ -34,10 +32,11 @@ func (s stage) match(t *phase.Task) error {
 		return err
 	}
 	defer marks.Abort()
-	m := matcher{stage: s, task: t, marks: marks, batch: batch{Config: s.Config}}
+	m := matcher{stage: s, task: t, marks: marks, batch: batch{policy: s.policy(t.Layout), length: s.MinTokens}}
 	width := bins(t.Layout) / partitions(t.Layout)
+	top := m.newSplit(0)
 	for bin := t.Index * width; bin < (t.Index+1)*width; bin++ {
-		if err := m.split(0, m.fetched(bin)); err != nil {
+		if err := m.matchAll(top, m.fetched(bin)); err != nil {
 			return err
 		}
 	}
@@ -45,90 +44,51 @@ func (s stage) match(t *phase.Task) error {
 	return marks.Commit()
 }
 
-// fetched supplies the candidates in a bin.
-func (m *matcher) fetched(bin int) supply {
+// fetched returns the candidates in a bin.
+func (m *matcher) fetched(bin int) candidateSeq {
 	return func(use func(candidate)) error {
-		return gather(m.task, candidateFiles, bandsOf(m.task.Layout).count, bin, bin+1, func(_ int, in *spill.Stream) error {
+		return m.task.Gather(candidateFiles, bandsOf(m.task.Layout).count, bin, bin+1, func(_ int, in *spill.Stream) error {
 			for in.More() {
 				records, err := m.frames.next(in)
 				if err != nil {
 					return err
 				}
-				for len(records) > 0 {
-					size := candidate(records).size(m.MinTokens)
-					use(records[:size])
-					records = records[size:]
-				}
+				eachCandidate(records, m.MinTokens, use)
 			}
 			return nil
 		})
 	}
 }
 
-// spilled supplies the candidates in a section that split wrote.
-func (m *matcher) spilled(file *spill.File, section int) supply {
-	return func(use func(candidate)) error {
-		in := file.Section(section)
-		for c := candidate(nil); in.More(); use(c) {
-			if c = in.Next(c[:0], candidateHeader); in.Err() == nil {
-				c = in.Next(c, c.size(m.MinTokens)-len(c))
-			}
-			if in.Err() != nil {
-				break
-			}
-		}
-		return cmp.Or(in.Err(), m.task.Err())
+// newSplit gives each depth half the memory of the one above.
+func (m *matcher) newSplit(depth int) *split {
+	return &split{
+		depth:  depth,
+		length: m.MinTokens,
+		path:   filepath.Join(m.task.Dir, "split-"+strconv.Itoa(depth)),
+		memory: sorterBytes(m.task) / 4 >> depth,
 	}
 }
 
-// A part is the candidates that agree in one more byte of the minimizer.
-type part struct {
-	tokens    int
-	minimizer uint64
-	mixed     bool // there are other minimizers too
-}
-
-// split spills candidates by the byte of the minimizer at the given depth, and
-// deals with each part.
-func (m *matcher) split(depth int, candidates supply) error {
-	var parts [256]part
-	path := filepath.Join(m.task.Dir, "split-"+strconv.Itoa(depth))
-	out, err := spill.Create(path, len(parts), sorterBytes(m.task)/2)
-	if err != nil {
+// matchAll splits candidates, and deals with each part.
+func (m *matcher) matchAll(s *split, candidates candidateSeq) error {
+	defer s.reset()
+	if err := s.fill(candidates); err != nil {
 		return err
 	}
-	defer out.Abort()
-	err = candidates(func(c candidate) {
-		minimizer := c.minimizer(m.MinTokens)
-		section := uint8(minimizer >> (8 * depth))
-		p := &parts[section]
-		p.mixed = p.mixed || p.tokens > 0 && p.minimizer != minimizer
-		p.tokens, p.minimizer = p.tokens+len(c.tokens())/2, minimizer
-		out.Append(int(section), c)
-	})
-	defer os.Remove(path)
-	if err := cmp.Or(err, out.Commit()); err != nil {
-		return err
-	}
-	file, err := spill.Open(path)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-
-	for section, p := range parts {
-		candidates := m.spilled(file, section)
-		switch {
-		case p.tokens == 0:
+	for i := range s.parts {
+		err := m.task.Err()
+		switch p := &s.parts[i]; {
+		case err != nil || p.tokens == 0:
 		case p.tokens <= m.batchTokens:
 			if m.batch.tokens+p.tokens > m.batchTokens {
 				m.batch.flush(m.marks)
 			}
-			err = candidates(m.batch.add)
+			err = s.candidates(i)(m.batch.add)
 		case p.mixed:
-			err = m.split(depth+1, candidates)
+			err = m.matchAll(m.newSplit(s.depth+1), s.candidates(i))
 		default:
-			err = m.sortWindows(candidates)
+			err = m.sortWindows(s.candidates(i))
 		}
 		if err != nil {
 			return err
@@ -140,7 +100,7 @@ func (m *matcher) split(depth int, candidates supply) error {
 // sortWindows deals with a minimizer that has too many different surroundings
 // for any batch, such as one in a footer that follows a million articles. It
 // sorts 83-bit hashes of the windows, which takes any number in fixed memory.
-func (m *matcher) sortWindows(candidates supply) error {
+func (m *matcher) sortWindows(candidates candidateSeq) error {
 	const width = segmentBits + windowBits
 	sorter := spill.NewSorter(m.task.Dir, sorterBytes(m.task))
 	defer sorter.Close()
@@ -155,11 +115,16 @@ func (m *matcher) sortWindows(candidates supply) error {
 	if err != nil {
 		return err
 	}
-	mark := func(number uint64, v verdict) {
-		if v != 0 {
-			m.marks.mark(numbers.place(number>>windowBits), int(number%maxWindows), 1, v)
+	placeOf := func(number uint64) place { return numbers.place(number >> windowBits) }
+	later := func(c class, number uint64) {
+		_, onLater := m.batch.verdicts(placeOf(c.first), c.copies)
+		m.marks.mark(placeOf(number), int(number%maxWindows), 1, onLater)
+	}
+	first := func(c class) {
+		if c.copies > 1 {
+			onFirst, _ := m.batch.verdicts(placeOf(c.first), c.copies)
+			m.marks.mark(placeOf(c.first), int(c.first%maxWindows), 1, onFirst)
 		}
 	}
-	later := func(number uint64) { mark(number, newVerdict(true, 0)) }
-	return classes(m.task, sorter, width, later, func(c class) { mark(c.first, c.verdictOnFirst(m.KeepFirst)) })
+	return classes(m.task, sorter, width, later, first)
 }

@@ -25,12 +25,13 @@ func (p place) segment() uint64 { return uint64(p) % maxSegments }
 type numbering struct {
 	shards []int
 	starts []uint64
-	end    uint64 // check that it is at most maxSegments
+	end    uint64 // past the last number; the caller checks that it is at most maxSegments
 }
 
 func (n *numbering) number(p place) uint64 {
 	if len(n.shards) == 0 || n.shards[len(n.shards)-1] != p.shard() {
-		n.shards, n.starts = append(n.shards, p.shard()), append(n.starts, n.end)
+		n.shards = append(n.shards, p.shard())
+		n.starts = append(n.starts, n.end)
 	}
 	number := n.starts[len(n.starts)-1] + p.segment()
 	n.end = max(n.end, number+1)
@@ -50,19 +51,22 @@ type class struct {
 }
 
 // classes divides sorted pairs, which end in numbers of the given width, into
-// classes. It calls later on each member but the first, and then done.
-func classes(t *phase.Task, sorter *spill.Sorter, width int, later func(number uint64), done func(class)) error {
+// classes. It calls later on each member but the first, with the class so far,
+// and then done on the whole class.
+func classes(t *phase.Task, sorter *spill.Sorter, width int, later func(c class, number uint64), done func(class)) error {
+	const checkEvery = 1 << 16
 	var current class
-	var seen uint16
+	seen := 0
 	for pair := range sorter.Sorted {
-		if seen++; seen == 0 && t.Err() != nil {
+		seen++
+		if seen%checkEvery == 0 && t.Err() != nil {
 			return t.Err()
 		}
 		number := pair.Value & (1<<width - 1)
 		pair.Value -= number
 		if current.copies > 0 && pair == current.hash {
 			current.copies++
-			later(number)
+			later(current, number)
 			continue
 		}
 		if current.copies > 0 {
@@ -74,12 +78,4 @@ func classes(t *phase.Task, sorter *spill.Sorter, width int, later func(number u
 		done(current)
 	}
 	return sorter.Err()
-}
-
-// verdictOnFirst returns the verdict on the first member of a class.
-func (c class) verdictOnFirst(keepFirst bool) verdict {
-	if c.copies == 1 {
-		return 0
-	}
-	return newVerdict(!keepFirst, c.copies)
 }

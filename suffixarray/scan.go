@@ -6,7 +6,7 @@ package suffixarray
 //	32 more bits of the minimizer, 56 of a hash of the tokens, 40 of the number
 //
 // The token file has a section of tokens in frames, for the documents that have
-// segments, and one of outlines, for all that are not protected:
+// segments, and one of outlines. Those of a protected shard are in names.go.
 //
 //	tokens  = sizes u8(0)? u16(token)*     of even length
 //	outline = uvarint(bytes of text) sizes uvarint(bytes of counts) counts
@@ -23,7 +23,6 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/refinedweb-go/refinedweb"
-	"github.com/refinedweb-go/refinedweb/internal/tokens"
 	"github.com/refinedweb-go/refinedweb/phase"
 	"github.com/refinedweb-go/refinedweb/phase/spill"
 )
@@ -32,6 +31,8 @@ const (
 	tokenSection = iota
 	outlineSection
 )
+
+var errTooLarge = errors.New("the corpus has more than 2^40 segments, some 17 trillion tokens: deduplicate it in parts")
 
 // scanned is one document's part of the files.
 type scanned struct {
@@ -58,12 +59,14 @@ func (s stage) Scan(t *phase.Task, in iter.Seq[refinedweb.Document]) error {
 	defer texts.Abort()
 
 	scanners := make([]scanner, t.Workers())
+	for i := range scanners {
+		scanners[i] = scanner{task: t, tokeniser: s.tokeniser(t.Protected || t.Layout.Protected > 0), length: s.MinTokens}
+	}
+	scan := func(worker int, doc refinedweb.Document) scanned { return scanners[worker].scan(doc) }
 	frames := frameWriter{out: texts, section: tokenSection}
 	var number uint64
 	var textBytes, tokenBytes int64
-	for doc := range phase.Map(t, in, func(worker int, doc refinedweb.Document) scanned {
-		return scanners[worker].scan(s.text(t, doc), s.MinTokens)
-	}) {
+	for doc := range phase.Map(t, in, scan) {
 		if number+uint64(len(doc.seeds)) > maxSegments {
 			return errTooLarge
 		}
@@ -71,13 +74,13 @@ func (s stage) Scan(t *phase.Task, in iter.Seq[refinedweb.Document]) error {
 			seeds.AppendPair(int(seed.section), spill.Pair{Key: seed.Key, Value: seed.Value | number})
 			number++
 		}
-		// English tokens take half the room of their text, and compress too little to pay.
-		textBytes, tokenBytes = textBytes+int64(doc.textBytes), tokenBytes+int64(len(doc.tokens))
+		// Most tokens take less room than their text, and compress too little to pay.
+		textBytes += int64(doc.textBytes)
+		tokenBytes += int64(len(doc.tokens))
 		frames.compress = 4*tokenBytes > 3*textBytes
 		frames.add(doc.tokens)
-		if !t.Protected {
-			texts.Append(outlineSection, doc.outline)
-		} else if len(doc.seeds) == 0 {
+		texts.Append(outlineSection, doc.outline)
+		if t.Protected && len(doc.seeds) == 0 {
 			t.Notes().Count(tooShortCounter, 1)
 		}
 		if err := cmp.Or(seeds.Err(), texts.Err()); err != nil {
@@ -91,62 +94,89 @@ func (s stage) Scan(t *phase.Task, in iter.Seq[refinedweb.Document]) error {
 	return cmp.Or(seeds.Commit(), texts.Commit())
 }
 
-// text returns what the stage compares of a document. When it annotates, that is
-// nothing of one that an earlier stage has marked to go: the copy would make a
-// duplicate of all of its survivor.
-func (s stage) text(t *phase.Task, doc refinedweb.Document) string {
-	if s.Annotate && !t.Protected {
-		for _, mark := range []string{"copies_duplicate", "minhash_duplicate"} {
-			if goes, _ := doc.Fields.Get(mark); goes == "true" {
-				return ""
-			}
-		}
-	}
-	return doc.Text
+// markedToGo reports whether an earlier stage has annotated doc as a copy. Such
+// a document is not compared, as it would make a duplicate of all of its survivor.
+func markedToGo(doc refinedweb.Document) bool {
+	return slices.ContainsFunc([]string{"copies_duplicate", "minhash_duplicate"}, func(field string) bool {
+		value, _ := doc.Fields.Get(field)
+		return value == "true"
+	})
 }
-
-var errTooLarge = errors.New("the corpus has more than 2^40 segments, some 17 trillion tokens: deduplicate it in parts")
 
 // A scanner is one worker's buffers.
 type scanner struct {
+	task      *phase.Task
+	tokeniser tokeniser
+	length    int // of a window
+
 	tokens        []uint16
 	segments      []segment
 	sizes, counts []byte
 }
 
-func (sc *scanner) scan(text string, length int) scanned {
-	sc.tokens, sc.counts = sc.tokens[:0], sc.counts[:0]
-	for _, stretch := range tokens.Stretches(text) {
-		before := len(sc.tokens)
-		sc.tokens = tokens.Append(sc.tokens, stretch)
-		sc.counts = binary.AppendUvarint(sc.counts, uint64(len(sc.tokens)-before))
+func (sc *scanner) scan(doc refinedweb.Document) scanned {
+	text := doc.Text
+	if !sc.task.Protected && markedToGo(doc) {
+		text = ""
 	}
-	sc.segments = slices.AppendSeq(sc.segments[:0], segments(sc.tokens, length))
+	sc.tokens, sc.counts = sc.tokeniser.encode(sc.tokens[:0], sc.counts[:0], text)
+	if group := sc.task.Group(doc); group != "" {
+		permute(sc.tokens, xxh3.HashString(group))
+	}
+	sc.segments = appendSegments(sc.segments[:0], sc.tokens, sc.length)
 	sc.sizes = binary.AppendUvarint(sc.sizes[:0], uint64(len(sc.segments)))
 	for _, seg := range sc.segments {
 		sc.sizes = append(sc.sizes, byte(seg.windows))
 	}
 
-	outline := make([]byte, 0, 2*binary.MaxVarintLen64+len(sc.sizes)+len(sc.counts))
-	outline = append(binary.AppendUvarint(outline, uint64(len(text))), sc.sizes...)
-	doc := scanned{textBytes: len(text), outline: append(binary.AppendUvarint(outline, uint64(len(sc.counts))), sc.counts...)}
-	if len(sc.segments) == 0 {
-		return doc
+	out := scanned{textBytes: len(text)}
+	if !sc.task.Protected {
+		out.outline = sc.outline(text)
+	} else if len(sc.segments) > 0 {
+		out.outline = appendProtectedOutline(nil, len(sc.segments), doc.Name())
 	}
+	if len(sc.segments) > 0 {
+		out.tokens = sc.record()
+		out.seeds = sc.seeds(out.tokens[len(out.tokens)-2*len(sc.tokens):])
+	}
+	return out
+}
 
-	doc.tokens = make([]byte, len(sc.sizes)+len(sc.sizes)%2+2*len(sc.tokens))
-	copy(doc.tokens, sc.sizes)
-	encoded := doc.tokens[len(doc.tokens)-2*len(sc.tokens):]
-	for i, token := range sc.tokens {
-		le.PutUint16(encoded[2*i:], token)
+// permute renumbers tokens by a permutation that key picks, so that texts with
+// different keys share no run.
+func permute(tokens []uint16, key uint64) {
+	for i, token := range tokens {
+		token = (token ^ uint16(key)) * (uint16(key>>16) | 1)
+		token ^= token >> 7
+		tokens[i] = (token + uint16(key>>32)) * (uint16(key>>48) | 1)
 	}
-	doc.seeds = make([]seed, len(sc.segments))
+}
+
+func (sc *scanner) outline(text string) []byte {
+	outline := make([]byte, 0, 2*binary.MaxVarintLen32+len(sc.sizes)+len(sc.counts))
+	outline = binary.AppendUvarint(outline, uint64(len(text)))
+	outline = append(outline, sc.sizes...)
+	outline = binary.AppendUvarint(outline, uint64(len(sc.counts)))
+	return append(outline, sc.counts...)
+}
+
+// record returns the document's part of the section of tokens.
+func (sc *scanner) record() []byte {
+	header := len(sc.sizes) + len(sc.sizes)%2
+	record := make([]byte, header, header+2*len(sc.tokens))
+	copy(record, sc.sizes)
+	return appendStored(record, sc.tokens)
+}
+
+// seeds returns those of the segments, given the tokens as they are stored.
+func (sc *scanner) seeds(stored []byte) []seed {
+	seeds := make([]seed, len(sc.segments))
 	for i, seg := range sc.segments {
-		hash := xxh3.Hash(encoded[2*seg.start : 2*(seg.start+seg.windows+length-1)])
-		doc.seeds[i] = seed{
+		hash := xxh3.Hash(stored[2*seg.start : 2*(seg.start+seg.windows+sc.length-1)])
+		seeds[i] = seed{
 			Pair:    spill.Pair{Key: seg.minimizer<<partitionBits&^(1<<32-1) | hash>>32, Value: hash << segmentBits},
 			section: uint8(sectionOf(seg.minimizer)),
 		}
 	}
-	return doc
+	return seeds
 }

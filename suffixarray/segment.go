@@ -1,9 +1,6 @@
 package suffixarray
 
-import (
-	"iter"
-	"math"
-)
+import "math"
 
 // A window's minimizer is the least hash among its k-grams, so equal windows
 // have equal minimizers. Neighbouring windows mostly share theirs, and such a
@@ -29,24 +26,26 @@ func gramsPerWindow(length int) int { return min(length*3/5+1, maxWindows-1) }
 
 const multiplier = 0x9E3779B97F4A7C15
 
-// segments divides the windows of a text, each length tokens long.
-func segments(text []uint16, length int) iter.Seq[segment] {
-	return func(yield func(segment) bool) {
-		if len(text) < length {
-			return
-		}
-		m := newMinimizers(text, length)
-		periodic := false
-		for start, total := 0, len(text)-length+1; start < total; {
-			least := m.least
-			end := m.advance(start, min(start+maxWindows, total), periodic)
-			periodic = m.least == least
-			if !yield(segment{start, end - start, spread(least)}) {
-				return
-			}
-			start = end
-		}
+// appendSegments divides the windows of a text, each length tokens long.
+func appendSegments(segments []segment, text []uint16, length int) []segment {
+	if len(text) < length {
+		return segments
 	}
+	m := newMinimizers(text, length)
+	periodic := false
+	for start, total := 0, len(text)-length+1; start < total; {
+		least := m.least
+		end := m.advance(start, min(start+maxWindows, total), periodic)
+		periodic = m.least == least
+		segments = append(segments, segment{start, end - start, spread(least)})
+		start = end
+	}
+	return segments
+}
+
+func minimizerOfWindow(window []uint16) uint64 {
+	m := newMinimizers(window, len(window))
+	return spread(m.least)
 }
 
 // spread mixes the least of many hashes, which is small, into a minimizer.
@@ -70,7 +69,8 @@ func newMinimizers(text []uint16, length int) minimizers {
 	m := minimizers{text: text, grams: gramsPerWindow(length), power: 1}
 	m.k = length - m.grams + 1
 	for _, token := range text[:m.k] {
-		m.hash, m.power = (m.hash+uint64(token)+1)*multiplier, m.power*multiplier
+		m.hash = (m.hash + uint64(token) + 1) * multiplier
+		m.power *= multiplier
 	}
 	m.recent[0] = m.hash
 	for gram := 1; gram < m.grams; gram++ {

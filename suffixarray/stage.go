@@ -14,13 +14,10 @@ package suffixarray
 // Each step's file describes what it writes.
 
 import (
-	"cmp"
-
 	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/internal/display"
 	"github.com/refinedweb-go/refinedweb/internal/fingerprint"
 	"github.com/refinedweb-go/refinedweb/phase"
-	"github.com/refinedweb-go/refinedweb/phase/spill"
 )
 
 const (
@@ -51,6 +48,7 @@ const (
 // Stage returns the stage "exact", which deduplicates its whole input within the
 // pipeline's memory, and spills the rest to disk. Runs that the input shares
 // with the pipeline's protected corpus are duplicates too, even under KeepFirst.
+// Documents that minhash or copies has annotated as duplicates are not compared.
 func (c Config) Stage() refinedweb.Stage {
 	if err := c.Validate(); err != nil {
 		return refinedweb.Invalid(stageName, err)
@@ -144,20 +142,3 @@ func (s stage) Reduce(t *phase.Task, round int) error {
 // and to the neighbouring stages.
 func bufferBytes(t *phase.Task) int64 { return min(t.Memory()/16, 16<<20) }
 func sorterBytes(t *phase.Task) int64 { return t.Memory() * 3 / 8 }
-
-// gather calls read on sections lo to hi-1 of the file that each of some tasks wrote.
-func gather(t *phase.Task, kind string, tasks, lo, hi int, read func(task int, in *spill.Stream) error) error {
-	for task := range tasks {
-		file, err := t.Open(kind, task)
-		if err != nil {
-			return err
-		}
-		in := file.Range(lo, hi)
-		err = read(task, in)
-		file.Close()
-		if err := cmp.Or(in.Err(), err); err != nil {
-			return err
-		}
-	}
-	return nil
-}

@@ -32,7 +32,7 @@ type outcome struct {
 	notes          *refinedweb.Notes
 }
 
-func source(texts []string) refinedweb.Source { return sourceOf(slices.Values(texts)) }
+func sourceOfAll(texts []string) refinedweb.Source { return sourceOf(slices.Values(texts)) }
 
 func sourceOf(texts iter.Seq[string]) refinedweb.Source {
 	return refinedweb.FromSeq(func(yield func(refinedweb.Document) bool) {
@@ -60,10 +60,10 @@ func (s setup) run(t *testing.T, c Config, texts []string) outcome {
 	p := refinedweb.New(phase.Local{Stage: exact.describe(), ShardDocs: s.shardDocs, Bytes: s.plannedBytes})
 	p.Workers, p.Memory, p.TempDir = s.workers, s.memory, t.TempDir()
 	p.Evidence, p.Rejected = into(&out.evidence), into(&rejected)
-	if s.protected != nil {
-		p.Protected = source(s.protected)
+	if len(s.protected) > 0 {
+		p.Protected = sourceOfAll(s.protected)
 	}
-	report, err := p.Run(t.Context(), source(texts), into(&out.kept))
+	report, err := p.Run(t.Context(), sourceOfAll(texts), into(&out.kept))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -98,9 +98,17 @@ func spansOf(t *testing.T, doc refinedweb.Document) (spans []Span) {
 	return spans
 }
 
+// turns returns n, or a tenth of it under -short.
+func turns(n int) int {
+	if testing.Short() {
+		return n / 10
+	}
+	return n
+}
+
 func TestStageEqualsBruteForce(t *testing.T) {
 	rng := rand.New(rand.NewPCG(3, 3))
-	for range 100 {
+	for range turns(100) {
 		c, texts := randomConfig(rng), randomCorpus(rng, rng.IntN(40))
 		s := setup{
 			workers:      1 + rng.IntN(4),
@@ -109,15 +117,17 @@ func TestStageEqualsBruteForce(t *testing.T) {
 			memory:       1 << (14 + rng.IntN(14)),
 			plannedBytes: 1 << rng.IntN(27),
 		}
+		protected := rng.IntN(len(texts)+1) * rng.IntN(2)
+		c.AgainstOnly = protected > 0 && rng.IntN(2) == 0
 		context := fmt.Sprintf("%+v %+v", c, s)
-		s.protected = texts[:rng.IntN(len(texts)+1)*rng.IntN(2)]
+		s.protected = texts[:protected]
 		got := s.run(t, c, texts[len(s.protected):])
 		checkResults(t, context, got.results, bruteForce(c, texts, len(s.protected)))
 	}
 }
 
 func TestEverySetupGivesTheSpansOfOneSuffixArray(t *testing.T) {
-	texts := randomCorpus(rand.New(rand.NewPCG(4, 4)), 1500)
+	texts := randomCorpus(rand.New(rand.NewPCG(4, 4)), turns(1500))
 	for _, keepFirst := range []bool{false, true} {
 		c := Default()
 		c.KeepFirst = keepFirst
@@ -172,7 +182,7 @@ func TestAStageValueKeepsNothingOfARun(t *testing.T) {
 	p.TempDir = t.TempDir()
 	for _, texts := range [][]string{{words(1, 99), words(2, 99)}, {words(2, 99)}, {}} {
 		var kept []refinedweb.Document
-		if _, err := p.Run(t.Context(), source(texts), into(&kept)); err != nil {
+		if _, err := p.Run(t.Context(), sourceOfAll(texts), into(&kept)); err != nil {
 			t.Fatal(err)
 		}
 		if !slices.EqualFunc(kept, texts, func(doc refinedweb.Document, text string) bool { return doc.Text == text }) {
@@ -269,6 +279,7 @@ func numbered(n int, text func(i int) string) iter.Seq[string] {
 // BenchmarkFloods has the same corpora at a million.
 func TestFloodsAreRemovedInLittleMemory(t *testing.T) {
 	for name, n := range map[string]int{"document": 70_000, "passage": 5000, "character": 1_000_000} {
+		n = turns(n)
 		texts := slices.Collect(floods[name](n))
 		got := setup{memory: 1 << 20}.run(t, byToken(), texts)
 		for i, result := range got.results {
@@ -296,7 +307,7 @@ func TestPlacesAndMarksHoldWideNumbers(t *testing.T) {
 	var packed []uint64
 	for _, p := range places {
 		packed = append(packed, numbers.number(p))
-		newMark(p, 31, 32, newVerdict(true, 1<<33)).write(out, 0)
+		newMark(p, 31, 32, copiesVerdict(1<<33)|duplicateBit).write(out, 0)
 	}
 	if err := out.Commit(); err != nil {
 		t.Fatal(err)
@@ -346,7 +357,7 @@ func TestACutFileFailsTheRun(t *testing.T) {
 	for _, kind := range []string{tokenFiles, seedFiles, requestFiles, copyFiles, candidateFiles, matchFiles, markFiles} {
 		var kept []refinedweb.Document
 		p := refinedweb.New(phase.Local{Stage: phase.New(refinedweb.Info{Name: stageName}, cutter{algorithmOf(Default()), kind})})
-		_, err := p.Run(t.Context(), source(texts), into(&kept))
+		_, err := p.Run(t.Context(), sourceOfAll(texts), into(&kept))
 		if corrupt, ok := errors.AsType[*spill.CorruptError](err); !ok || !strings.Contains(corrupt.Path, kind) || len(kept) > 0 {
 			t.Errorf("%s: got %d documents and the error %v", kind, len(kept), err)
 		}
