@@ -115,7 +115,7 @@ func (c C4) Stage() refinedweb.Stage {
 		}
 		return nil
 	})
-	return langtag.Advise(step)
+	return refinedweb.Versioned(2, langtag.Advise(step))
 }
 
 type cleanedPage struct {

@@ -32,6 +32,8 @@ type FineWebLanguage struct {
 	MinPunctuatedLines float64 `toml:"min_punctuated_lines" json:"min_punctuated_lines"`
 	// ShortLineChars is the length up to which a line is short.
 	ShortLineChars int `toml:"short_line_chars" json:"short_line_chars"`
+	// MaxNewlinesPerWord, if not zero, replaces the limit for all languages.
+	MaxNewlinesPerWord float64 `toml:"max_newlines_per_word,omitempty" json:"max_newlines_per_word,omitempty"`
 }
 
 // DefaultFineWeb returns FineWeb's limits, which are for English, and settings
@@ -53,6 +55,7 @@ func (w FineWeb) Validate() error {
 			return cmp.Or(
 				checkShare("min_punctuated_lines", l.MinPunctuatedLines),
 				checkAtLeast("short_line_chars", l.ShortLineChars, 0),
+				checkAtLeast("max_newlines_per_word", l.MaxNewlinesPerWord, 0),
 			)
 		}),
 	)
@@ -75,7 +78,7 @@ func (w FineWeb) Stage() refinedweb.Stage {
 	step := textstage.Step(name, fingerprint.Of(w), func(doc *refinedweb.Document, notes *refinedweb.Notes) error {
 		return judge(w.measure(doc.Text, langtag.Of(w.Languages, w.Language, doc, notes)), notes)
 	})
-	return langtag.Advise(step)
+	return refinedweb.Versioned(2, langtag.Advise(step))
 }
 
 func (w *FineWeb) measure(text, label string) []refinedweb.Measure {
@@ -102,6 +105,6 @@ func (w *FineWeb) measure(text, label string) []refinedweb.Measure {
 	}
 	return append(measures,
 		atMost("duplicate_line_chars", ratio(lines.repeatChars, chars), w.MaxDuplicateLineChars),
-		atMost("newlines", ratio(max(lines.total-1, 0), max(words, 1)), w.MaxNewlinesPerWord),
+		atMost("newlines", ratio(max(lines.total-1, 0), max(words, 1)), cmp.Or(lang.MaxNewlinesPerWord, w.MaxNewlinesPerWord)),
 	)
 }

@@ -18,7 +18,12 @@ type language struct {
 }
 
 func (l language) quality() QualityLanguage {
-	return QualityLanguage{l.wordLength[0], l.wordLength[1], strings.Fields(l.stopWords), l.attached}
+	return QualityLanguage{
+		MinMeanWordLength: l.wordLength[0],
+		MaxMeanWordLength: l.wordLength[1],
+		StopWords:         strings.Fields(l.stopWords),
+		StopWordsAnywhere: l.attached,
+	}
 }
 
 func (l language) c4() C4Language {

@@ -1,6 +1,7 @@
 package filters
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -42,6 +43,8 @@ type QualityLanguage struct {
 	// StopWordsAnywhere lets them match inside words, for languages that put
 	// no space around them.
 	StopWordsAnywhere bool `toml:"stop_words_anywhere,omitempty" json:"stop_words_anywhere,omitempty"`
+	// MinAlphabeticWords, if not zero, replaces the limit for all languages.
+	MinAlphabeticWords float64 `toml:"min_alphabetic_words,omitempty" json:"min_alphabetic_words,omitempty"`
 }
 
 // DefaultQuality returns the limits of the Gopher paper, which are for English,
@@ -74,14 +77,15 @@ func (q Quality) Validate() error {
 
 func (q Quality) validateLanguage(l QualityLanguage) error {
 	for _, word := range l.StopWords {
-		tokens, _ := prose.Scan(make([]prose.Token, 2), word)
-		oneWord := len(tokens) == 1 && tokens[0].Key == prose.Key(word)
-		if len(tokens) == 0 || !oneWord && !l.StopWordsAnywhere {
+		if prose.Trim(word) == "" || !prose.IsOneToken(word) && !l.StopWordsAnywhere {
 			return fmt.Errorf("stop_words has %q: want single words, or stop_words_anywhere", word)
 		}
 	}
 	if n := len(slices.Compact(slices.Sorted(slices.Values(l.StopWords)))); n > 0 && n < q.MinStopWords {
 		return fmt.Errorf("stop_words has %d words: want none, or at least min_stop_words (%d)", n, q.MinStopWords)
+	}
+	if err := checkShare("min_alphabetic_words", l.MinAlphabeticWords); err != nil {
+		return err
 	}
 	if err := checkAtLeast("min_mean_word_length", l.MinMeanWordLength, 0); err != nil || l.MaxMeanWordLength == 0 {
 		return err
@@ -109,7 +113,7 @@ func (q Quality) Stage() refinedweb.Stage {
 		label := langtag.Of(q.Languages, q.Language, doc, notes)
 		return judge(q.measure(make([]refinedweb.Measure, 0, maxMeasures), doc.Text, label), notes)
 	})
-	return langtag.Advise(step)
+	return refinedweb.Versioned(2, langtag.Advise(step))
 }
 
 func (q *Quality) measure(dst []refinedweb.Measure, text, label string) []refinedweb.Measure {
@@ -151,7 +155,7 @@ func (q *Quality) measureAll(dst []refinedweb.Measure, text string, lang Quality
 		atMost("ellipses", ratio(strings.Count(text, "...")+strings.Count(text, "…"), words), q.MaxEllipsesPerWord),
 		atMost("bullet_lines", ratio(bulleted, lines), q.MaxBulletLines),
 		atMost("ellipsis_lines", ratio(trailing, lines), q.MaxEllipsisLines),
-		atLeast("few_alphabetic_words", ratio(c.alphabetic, words), q.MinAlphabeticWords),
+		atLeast("few_alphabetic_words", ratio(c.alphabetic, words), cmp.Or(lang.MinAlphabeticWords, q.MinAlphabeticWords)),
 	)
 	if len(lang.StopWords) > 0 {
 		dst = append(dst, atLeast("few_stop_words", float64(c.stopWords), float64(q.MinStopWords)))

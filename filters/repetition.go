@@ -1,17 +1,23 @@
 package filters
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
 
 	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/internal/fingerprint"
+	"github.com/refinedweb-go/refinedweb/internal/text/langtag"
 	"github.com/refinedweb-go/refinedweb/internal/text/textstage"
 	"github.com/refinedweb-go/refinedweb/internal/text/verbatim"
 )
 
 // Repetition drops documents that repeat their own lines, paragraphs or
 // phrases. Each field is the highest share that passes, so 1 turns its rule off,
-// and each rule's reason is its key. The rules hold for any language.
+// and each rule's reason is its key. The rules hold for any language that has no limits of its own.
 type Repetition struct {
 	DuplicateLines          float64 `toml:"duplicate_lines" json:"duplicate_lines" comment:"Highest share of lines that repeat an earlier line. For each share here, 1 turns the rule off."`
 	DuplicateParagraphs     float64 `toml:"duplicate_paragraphs" json:"duplicate_paragraphs" comment:"Highest share of paragraphs that repeat an earlier paragraph."`
@@ -30,6 +36,9 @@ type Repetition struct {
 	Duplicate10Grams float64 `toml:"duplicate_10_grams" json:"duplicate_10_grams" comment:"Highest share of characters in repeated 10-grams."`
 
 	ProseOnly bool `toml:"prose_only" json:"prose_only,omitempty" comment:"Measure the prose, and pass over fenced code, TeX and the marks of tables and Markdown. The paper measures all of the text."`
+
+	Language  string                        `toml:"language,omitempty" json:"language,omitempty" comment:"Language of documents that have no language field."`
+	Languages map[string]map[string]float64 `toml:"languages,omitempty" json:"languages,omitempty" comment:"Other limits for single languages, by label and then by the keys above."`
 }
 
 // DefaultRepetition returns the limits of the Gopher paper, applied to the prose.
@@ -40,26 +49,41 @@ func DefaultRepetition() Repetition {
 		Top2Gram: 0.20, Top3Gram: 0.18, Top4Gram: 0.16,
 		Duplicate5Grams: 0.15, Duplicate6Grams: 0.14, Duplicate7Grams: 0.13,
 		Duplicate8Grams: 0.12, Duplicate9Grams: 0.11, Duplicate10Grams: 0.10,
-		ProseOnly: true,
+		ProseOnly: true, Language: "en",
 	}
 }
 
 // Validate reports the settings that are impossible.
 func (r Repetition) Validate() error {
 	var errs []error
-	for _, m := range r.Measure("") {
+	var rules []string
+	for _, m := range r.measureAll(nil, "") {
+		rules = append(rules, m.Rule)
 		errs = append(errs, checkShare(m.Rule, m.Limit))
 	}
+	errs = append(errs, langtag.Validate(r.Languages, cmp.Or(r.Language, "en"), func(limits map[string]float64) error {
+		for _, rule := range slices.Sorted(maps.Keys(limits)) {
+			if !slices.Contains(rules, rule) {
+				return fmt.Errorf("%s is no rule: want one of %s", rule, strings.Join(rules, ", "))
+			}
+			if err := checkShare(rule, limits[rule]); err != nil {
+				return err
+			}
+		}
+		return nil
+	}))
 	return errors.Join(errs...)
 }
 
 // Check returns the reason to drop text, or "" to keep it.
 func (r Repetition) Check(text string) string {
-	return reason(r.measure(make([]refinedweb.Measure, 0, maxMeasures), text))
+	return reason(r.measure(make([]refinedweb.Measure, 0, maxMeasures), text, r.Language))
 }
 
 // Measure returns every rule's reading of text, in the order that Check tries them.
-func (r Repetition) Measure(text string) []refinedweb.Measure { return r.measure(nil, text) }
+func (r Repetition) Measure(text string) []refinedweb.Measure {
+	return r.measure(nil, text, r.Language)
+}
 
 // Stage returns the filter as the stage "repetition".
 func (r Repetition) Stage() refinedweb.Stage {
@@ -67,16 +91,35 @@ func (r Repetition) Stage() refinedweb.Stage {
 	if err := r.Validate(); err != nil {
 		return refinedweb.Invalid(name, err)
 	}
+	r.Languages = maps.Clone(r.Languages)
+	if len(r.Languages) == 0 {
+		r.Language = "" // it then changes nothing, and stays out of the fingerprint
+	}
 	return textstage.Step(name, fingerprint.Of(r), func(doc *refinedweb.Document, notes *refinedweb.Notes) error {
-		return judge(r.measure(make([]refinedweb.Measure, 0, maxMeasures), doc.Text), notes)
+		label := r.Language
+		if len(r.Languages) > 0 {
+			label = cmp.Or(doc.Fields.Text("language"), label)
+		}
+		return judge(r.measure(make([]refinedweb.Measure, 0, maxMeasures), doc.Text, label), notes)
 	})
 }
 
-func (r *Repetition) measure(dst []refinedweb.Measure, text string) []refinedweb.Measure {
-	if r.ProseOnly {
-		return measureProse(dst, verbatim.ProseWithStandIns(text), r.measureAll)
+func (r *Repetition) measure(dst []refinedweb.Measure, text, label string) []refinedweb.Measure {
+	limits, _ := langtag.Find(r.Languages, label)
+	measure := func(dst []refinedweb.Measure, text string) []refinedweb.Measure {
+		start := len(dst)
+		dst = r.measureAll(dst, text)
+		for i := start; i < len(dst); i++ {
+			if limit, ok := limits[dst[i].Rule]; ok {
+				dst[i].Limit = limit
+			}
+		}
+		return dst
 	}
-	return r.measureAll(dst, text)
+	if r.ProseOnly {
+		return measureProse(dst, verbatim.ProseWithStandIns(text), measure)
+	}
+	return measure(dst, text)
 }
 
 func (r *Repetition) measureAll(dst []refinedweb.Measure, text string) []refinedweb.Measure {

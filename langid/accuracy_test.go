@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/text/language"
+
 	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/corpus"
 	"github.com/refinedweb-go/refinedweb/extract"
@@ -79,7 +81,8 @@ func TestEmbeddedOnFlores(t *testing.T) {
 	texts := map[string][]string{}
 	for _, r := range records(t, "language/flores.jsonl.gz") {
 		if r.Language != "arb_Latn" { // a transliteration, which neither model knows
-			label := strings.Replace(baseLanguage(r.Language), "fil", "tl", 1)
+			base, _ := language.All.Make(r.Language).Base()
+			label := strings.NewReplacer("fil", "tl", "nb", "no").Replace(base.String())
 			texts[label] = append(texts[label], r.Text)
 		}
 	}

@@ -40,7 +40,7 @@ func (c Classifier) Validate() error {
 	case slices.Contains([]string{"text", "content", "raw_content", "url", "id"}, c.Field):
 		return fmt.Errorf("field is %q, which the score would overwrite; choose a new name", c.Field)
 	}
-	return errors.Join(validateThreshold(c.Threshold), c.Limits.validate())
+	return errors.Join(validateThreshold("threshold", c.Threshold), c.Limits.validate())
 }
 
 // Stage loads the model and returns the stage, whose reason to drop a document

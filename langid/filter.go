@@ -3,12 +3,14 @@ package langid
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/internal/fasttext"
 	"github.com/refinedweb-go/refinedweb/internal/fingerprint"
+	"github.com/refinedweb-go/refinedweb/internal/text/langtag"
 	"github.com/refinedweb-go/refinedweb/internal/text/textstage"
 	"github.com/refinedweb-go/refinedweb/internal/text/verbatim"
 )
@@ -26,11 +28,12 @@ const (
 
 // Config says which languages to keep.
 type Config struct {
-	Languages []string `toml:"languages" json:"languages" comment:"Labels of the languages to keep, such as en and de, or any."`
-	Threshold float64  `toml:"threshold" json:"threshold" comment:"Drop a document whose likeliest language scores less than this."`
-	ProseOnly bool     `toml:"prose_only" json:"prose_only,omitempty" comment:"Judge the prose, and pass over fenced code and TeX. The paper judges all of the text."`
-	Model     string   `toml:"model" json:"model" comment:"A fastText model, .bin or .ftz. Empty means the embedded one."`
-	Limits    Limits   `toml:"limits" json:"limits" comment:"What a model file may cost."`
+	Languages  []string           `toml:"languages" json:"languages" comment:"Labels of the languages to keep, such as en and de, or any."`
+	Threshold  float64            `toml:"threshold" json:"threshold" comment:"Drop a document whose likeliest language scores less than this."`
+	Thresholds map[string]float64 `toml:"thresholds,omitempty" json:"thresholds,omitempty" comment:"Thresholds for single languages, by label."`
+	ProseOnly  bool               `toml:"prose_only" json:"prose_only,omitempty" comment:"Judge the prose, and pass over fenced code and TeX. The paper judges all of the text."`
+	Model      string             `toml:"model" json:"model" comment:"A fastText model, .bin or .ftz. Empty means the embedded one."`
+	Limits     Limits             `toml:"limits" json:"limits" comment:"What a model file may cost."`
 }
 
 // Default keeps English at a score of 0.65 or more, by the embedded model.
@@ -43,34 +46,74 @@ func (c Config) Validate() error {
 	if len(c.Languages) == 0 {
 		return errors.New(`languages is empty; give labels such as "en", or "any"`)
 	}
-	return errors.Join(validateThreshold(c.Threshold), c.Limits.validate())
+	errs := []error{validateThreshold("threshold", c.Threshold), c.Limits.validate()}
+	for _, label := range slices.Sorted(maps.Keys(c.Thresholds)) {
+		errs = append(errs, validateThreshold("thresholds."+label, c.Thresholds[label]))
+	}
+	return errors.Join(errs...)
 }
 
-func validateThreshold(threshold float64) error {
+func validateThreshold(key string, threshold float64) error {
 	if threshold >= 0 && threshold <= 1 {
 		return nil
 	}
-	return fmt.Errorf("threshold is %v; it must be from 0 to 1", threshold)
+	return fmt.Errorf("%s is %v; it must be from 0 to 1", key, threshold)
 }
 
-// Load reads the model and returns the filter. It refuses a language that the
-// model lacks, naming the nearest labels.
+// Load reads the model and returns the filter. A language may be spelt otherwise
+// than the model's label: "en" finds "eng_Latn". One that the model lacks is
+// refused, naming the nearest labels.
 func (c Config) Load() (*Filter, error) {
 	if err := c.Validate(); err != nil {
 		return nil, err
 	}
-	f := &Filter{languages: slices.Compact(slices.Sorted(slices.Values(c.Languages))), threshold: c.Threshold, proseOnly: c.ProseOnly}
+	f := &Filter{threshold: c.Threshold, thresholds: map[string]float64{}, proseOnly: c.ProseOnly}
 	var err error
 	if c.Model == "" {
 		f.model = Embedded()
 	} else if f.model, err = c.Limits.Load(c.Model); err != nil {
 		return nil, err
 	}
-	named := slices.DeleteFunc(slices.Clone(f.languages), func(label string) bool { return label == Any })
-	if err := f.model.require("languages", named); err != nil {
+	for _, language := range c.Languages {
+		labels := []string{Any}
+		if language != Any {
+			labels = f.model.LabelsOf(language)
+		}
+		if labels == nil {
+			return nil, f.model.lacks("languages", language)
+		}
+		f.languages = append(f.languages, labels...)
+	}
+	f.languages = slices.Compact(slices.Sorted(slices.Values(f.languages)))
+	if err := f.setThresholds(c.Thresholds); err != nil {
 		return nil, err
 	}
 	return f, nil
+}
+
+// setThresholds gives each of the model's labels its language's threshold.
+// Languages that the model lacks are passed over, so that one table serves any model.
+func (f *Filter) setThresholds(thresholds map[string]float64) error {
+	if len(thresholds) == 0 {
+		return nil
+	}
+	byLabel := maps.Clone(thresholds)
+	for _, language := range slices.Sorted(maps.Keys(thresholds)) {
+		code := langtag.Canonical(language)
+		if code == "" || code == langtag.Other {
+			if err := f.model.require("thresholds", []string{language}); err != nil {
+				return err
+			}
+		} else if _, set := byLabel[code]; !set {
+			byLabel[code] = thresholds[language]
+		}
+	}
+	for _, label := range f.model.labels {
+		if threshold, ok := langtag.Find(byLabel, label); ok {
+			f.thresholds[label] = threshold
+		}
+	}
+	return nil
 }
 
 // Stage loads the model and returns [Filter.Stage], or a stage that fails the
@@ -85,10 +128,11 @@ func (c Config) Stage() refinedweb.Stage {
 
 // Filter is a [Config] with its model loaded. It is safe for concurrent use.
 type Filter struct {
-	model     *Model
-	languages []string
-	threshold float64
-	proseOnly bool
+	model      *Model
+	languages  []string
+	threshold  float64
+	thresholds map[string]float64 // by the model's labels
+	proseOnly  bool
 }
 
 // Verdict is a text's likeliest language, and the reason to drop the text:
@@ -125,10 +169,17 @@ func (f *Filter) checkAll(text string) Verdict {
 	switch {
 	case !slices.Contains(f.languages, v.Label) && !slices.Contains(f.languages, Any):
 		v.Reason = reasonLanguage
-	case v.Score < f.threshold:
+	case v.Score < f.thresholdOf(v.Label):
 		v.Reason = reasonScore
 	}
 	return v
+}
+
+func (f *Filter) thresholdOf(label string) float64 {
+	if threshold, ok := f.thresholds[label]; ok {
+		return threshold
+	}
+	return f.threshold
 }
 
 // Stage returns the stage "language". It sets the fields language and
@@ -136,11 +187,12 @@ func (f *Filter) checkAll(text string) Verdict {
 // as "language:" and its label.
 func (f *Filter) Stage() refinedweb.Stage {
 	settings := fingerprint.Of(struct {
-		Languages []string `json:"languages"`
-		Threshold float64  `json:"threshold"`
-		Model     string   `json:"model"`
-		ProseOnly bool     `json:"prose_only,omitempty"`
-	}{f.languages, f.threshold, f.model.sha256, f.proseOnly})
+		Languages  []string           `json:"languages"`
+		Threshold  float64            `json:"threshold"`
+		Model      string             `json:"model"`
+		ProseOnly  bool               `json:"prose_only,omitempty"`
+		Thresholds map[string]float64 `json:"thresholds,omitempty"`
+	}{f.languages, f.threshold, f.model.sha256, f.proseOnly, f.thresholds})
 	return textstage.Step(stageName, settings, func(doc *refinedweb.Document, notes *refinedweb.Notes) error {
 		v := f.Check(doc.Text)
 		if v.Reason == reasonEmpty {
@@ -150,7 +202,7 @@ func (f *Filter) Stage() refinedweb.Stage {
 		doc.Fields.SetFloat("language_score", v.Score)
 		notes.Count("language:"+v.Label, 1)
 		if v.Reason != reasonLanguage { // the histogram shows what moving the threshold would do
-			notes.Measure(refinedweb.Measure{Rule: reasonScore, Value: v.Score, Limit: f.threshold, Min: true})
+			notes.Measure(refinedweb.Measure{Rule: reasonScore, Value: v.Score, Limit: f.thresholdOf(v.Label), Min: true})
 		}
 		if v.Reason != "" {
 			return refinedweb.Drop(v.Reason)

@@ -6,20 +6,38 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/language"
-
 	"github.com/refinedweb-go/refinedweb/internal/fasttext"
+	"github.com/refinedweb-go/refinedweb/internal/text/langtag"
 )
+
+// LabelsOf returns the model's labels for a language: the one that is spelt so,
+// or else all that name that language, such as "srp_Cyrl" and "srp_Latn" for "sr".
+func (m *Model) LabelsOf(language string) []string {
+	if slices.Contains(m.labels, language) {
+		return []string{language}
+	}
+	var labels []string
+	for _, label := range m.labels {
+		if langtag.Covers(language, label) {
+			labels = append(labels, label)
+		}
+	}
+	return labels
+}
 
 // require refuses a label that the model lacks, under the name of its setting.
 func (m *Model) require(key string, labels []string) error {
 	for _, label := range labels {
 		if !slices.Contains(m.labels, label) {
-			return fmt.Errorf("%s: the model has no label %q; the nearest of its %d are %s",
-				key, label, len(m.labels), strings.Join(nearest(label, m.labels), ", "))
+			return m.lacks(key, label)
 		}
 	}
 	return nil
+}
+
+func (m *Model) lacks(key, label string) error {
+	return fmt.Errorf("%s: the model has no label %q; the nearest of its %d are %s",
+		key, label, len(m.labels), strings.Join(nearest(label, m.labels), ", "))
 }
 
 // nearest returns the labels that a user most likely meant: first other codes
@@ -27,13 +45,12 @@ func (m *Model) require(key string, labels []string) error {
 func nearest(wrong string, labels []string) []string {
 	const suggestions = 5
 	wrong = strings.ToLower(strings.TrimPrefix(strings.TrimSpace(wrong), fasttext.LabelPrefix))
-	meant := baseLanguage(wrong)
 	distances := make(map[string]int, len(labels))
 	for _, label := range labels {
 		switch lower := strings.ToLower(label); {
 		case lower == wrong:
 			distances[label] = -2
-		case meant != "" && baseLanguage(lower) == meant:
+		case langtag.Covers(label, wrong):
 			distances[label] = -1
 		case strings.HasPrefix(wrong, lower) || strings.HasPrefix(lower, wrong):
 			distances[label] = 0
@@ -43,20 +60,6 @@ func nearest(wrong string, labels []string) []string {
 	}
 	byDistance := func(a, b string) int { return cmp.Compare(distances[a], distances[b]) }
 	return slices.SortedStableFunc(slices.Values(labels), byDistance)[:min(suggestions, len(labels))]
-}
-
-// baseLanguage gives "de" for "de", "deu", "ger", "de-AT" and "deu_Latn", and ""
-// for what is no language code.
-func baseLanguage(code string) string {
-	tag, err := language.All.Parse(code)
-	if err != nil {
-		return ""
-	}
-	base, _ := tag.Base()
-	if base.String() == "nb" {
-		return "no" // lid.176's label for Bokmål
-	}
-	return base.String()
 }
 
 // editDistance is Levenshtein's, on bytes.

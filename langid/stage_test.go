@@ -93,10 +93,42 @@ func TestTextGoesOnAfterEndOfLineWord(t *testing.T) {
 	}
 }
 
+func TestLanguagesMayBeSpeltOtherwise(t *testing.T) {
+	for spelling, want := range map[string]string{
+		"eng": "en", "EN": "en", "en-US": "en", "English": "en", "__label__en": "en", " fr": "fr",
+		"ger": "de", "spa": "es", "zho_Hans": "zh", "cmn": "zh", "iw": "he", "nb": "no",
+	} {
+		if got := Embedded().LabelsOf(spelling); !slices.Equal(got, []string{want}) {
+			t.Errorf("%q: got %q, want %s", spelling, got, want)
+		}
+	}
+
+	model := tinyModel(fasttext.Softmax)
+	model.Labels[0].Text = "__label__eng_Latn"
+	c := Config{Languages: []string{"en"}, Model: writeFile(t, string(encoded(model)))}
+	kept, _, err := runStage(t, c.Stage(), "fine", "buy")
+	if err != nil || len(kept) != 1 || kept[0].Fields.Text("language") != "eng_Latn" {
+		t.Errorf("kept %v, error %v", kept, err)
+	}
+}
+
+func TestThresholdOfOneLanguage(t *testing.T) {
+	const doubtful = "Hotel in Paris, menu"
+	label := Embedded().Predict(doubtful, 1)[0].Label
+	c := Config{Languages: []string{Any}, Threshold: 1, Thresholds: map[string]float64{strings.ToUpper(label): 0}}
+	kept, _, err := runStage(t, c.Stage(), doubtful, "Hotel в Paris, меню и бар")
+	if err != nil || len(kept) != 1 || kept[0].Text != doubtful {
+		t.Errorf("kept %v, error %v", kept, err)
+	}
+	c.Thresholds = map[string]float64{"englsh": 0.5}
+	if _, err := c.Load(); err == nil || !strings.HasPrefix(err.Error(), "thresholds:") {
+		t.Errorf("a misspelt label gave %v", err)
+	}
+}
+
 func TestUnknownLanguageIsRefusedWithTheNearest(t *testing.T) {
 	for wrong, want := range map[string]string{
-		"eng": "en", "EN": "en", "en-US": "en", "English": "en", "__label__en": "en", " fr": "fr",
-		"ger": "de", "spa": "es", "zho_Hans": "zh", "cmn": "zh", "iw": "he", "nb": "no", "jp": "ja", "cebb": "ceb",
+		"englsh": "en", "hin_Latn": "hi", "jp": "ja", "cebb": "ceb",
 	} {
 		c := Default()
 		c.Languages = []string{Any, wrong}

@@ -152,7 +152,7 @@ func (c Config) Stage() refinedweb.Stage {
 		doc.Text = r.text
 		return nil
 	})
-	return langtag.Advise(step)
+	return refinedweb.Versioned(2, langtag.Advise(step))
 }
 
 type correction struct {

@@ -28,8 +28,12 @@ import (
 
 // Config holds every setting of a recipe.
 type Config struct {
-	// Stages says which stages run. Their order is always that of [StageNames].
+	// Stages says which stages run. Their order is that of [StageNames], but for Order.
 	Stages []string `toml:"stages"`
+	// Order names stages that take each other's places, in this order.
+	Order []string `toml:"order" comment:"Stages that take each other's places, in this order."`
+	// Limits is a folder of limits for each language, in the form of FineWeb 2's.
+	Limits string `toml:"limits" comment:"A folder of limits for each language, such as FineWeb 2's configs. They replace the languages' settings below."`
 
 	// Read is no stage's: give it to a job, or use its Source method.
 	Read corpus.Config `toml:"read"`
@@ -46,10 +50,10 @@ type Config struct {
 	Lines         linefix.Config `toml:"lines"`
 	// Classifiers are fastText models of your own. Each runs, whatever Stages says.
 	Classifiers []langid.Classifier `toml:"classifier,omitempty"`
-	Copies      minhash.Copies      `toml:"copies"`
-	MinHash     minhash.Config      `toml:"minhash"`
 	C4          filters.C4          `toml:"c4"`
 	FineWeb     filters.FineWeb     `toml:"fineweb"`
+	Copies      minhash.Copies      `toml:"copies"`
+	MinHash     minhash.Config      `toml:"minhash"`
 	PII         linefix.PII         `toml:"pii"`
 	// No edit may follow Exact, whose spans are offsets into the text.
 	Exact  suffixarray.Config `toml:"exact"`
@@ -86,7 +90,7 @@ func (c *Config) Add(name string) {
 
 // Validate reports every impossible setting, under its key. It reads no file.
 func (c Config) Validate() error {
-	var errs []error
+	errs := []error{c.validateOrder()}
 	for _, name := range c.Stages {
 		if !slices.Contains(StageNames(), name) {
 			errs = append(errs, fmt.Errorf("stages: there is no stage %q: choose from %s", name, strings.Join(StageNames(), ", ")))

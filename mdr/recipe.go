@@ -35,9 +35,14 @@ func (c Config) Load() (*Recipe, error) {
 	if err := c.checkLanguages(); err != nil {
 		return nil, err
 	}
+	if c.Limits != "" {
+		if err := c.readLimits(); err != nil {
+			return nil, fmt.Errorf("limits: %w", err)
+		}
+	}
 	c.followLanguage()
 	r := &Recipe{Used: map[string]string{}}
-	for _, p := range c.parts() {
+	for _, p := range reorder(c.parts(), c.Order) {
 		if !p.always && !slices.Contains(c.Stages, p.name) {
 			continue
 		}

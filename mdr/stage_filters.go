@@ -3,7 +3,11 @@ package mdr
 import "github.com/refinedweb-go/refinedweb/filters"
 
 func init() {
-	define(definition[filters.Repetition]{defaults: filters.DefaultRepetition, paperRate: 0.2428})
+	define(definition[filters.Repetition]{
+		defaults:  filters.DefaultRepetition,
+		paperRate: 0.2428,
+		language:  func(r *filters.Repetition) *string { return &r.Language },
+	})
 	define(definition[filters.Quality]{
 		defaults:  filters.DefaultQuality,
 		paperRate: 0.1619,

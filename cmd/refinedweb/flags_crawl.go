@@ -21,6 +21,9 @@ func crawlFlags(s *settings) {
 	override(s, s.flags.String, "lang-model", "a fastText `model`, or lid.176 to download it (default: embedded)",
 		func(c *mdr.Config) *string { return &c.Language.Model }).needs("language")
 
+	override(s, s.flags.String, "limits", "a `folder` of limits for each language, such as FineWeb 2's configs",
+		func(c *mdr.Config) *string { return &c.Limits })
+
 	blocklist := override(s, s.flags.String, "blocklist", "a UT1 archive or folder, a `list` of domains, ut1 to download it, or none (default: ut1 for input from Common Crawl, else none)",
 		func(c *mdr.Config) *string { return &c.URL.Blocklist })
 	blocklist.check = func(c mdr.Config) error {

@@ -30,6 +30,8 @@ var names = sync.OnceValue(func() map[string]string {
 		"romanian": "ro", "rum": "ro", "russian": "ru", "swedish": "sv",
 		"thai": "th", "turkish": "tr", "ukrainian": "uk",
 		"vietnamese": "vi", "chinese": "zh", "mandarin": "zh", "cmn": "zh", "chi": "zh",
+		"azj": "az", "ekk": "et", "fil": "tl", "khk": "mn", "kmr": "ku", "lvs": "lv", "npi": "ne",
+		"ory": "or", "pbt": "ps", "plt": "mg", "swh": "sw", "uzn": "uz", "ydd": "yi", "zsm": "ms",
 	}
 })
 
@@ -37,33 +39,80 @@ var names = sync.OnceValue(func() map[string]string {
 const Other = "other"
 
 // Canonical returns lid.176's label for forms such as "eng_Latn", "en-US" and
-// "English". It returns "" for a label that says that the language is unknown.
+// "English". A language in another script than its usual one keeps that script,
+// as "hi-Latn" does. It returns "" for a label that says that the language is unknown.
 func Canonical(label string) string {
-	label = strings.TrimPrefix(strings.ToLower(strings.TrimSpace(label)), "__label__")
-	if end := strings.IndexAny(label, "-_ ,;("); end >= 0 {
-		label = label[:end]
+	code, script := split(label)
+	if script == "" || code == "" || code == Other || isUsualScript(code, script) {
+		return code
 	}
-	switch label {
+	return code + "-" + script
+}
+
+// Covers reports whether a language that a user names takes in a model's label.
+// "sr" covers Serbian in every script, and "sr-Latn" in that one.
+func Covers(wanted, label string) bool {
+	code, script := split(wanted)
+	if code == "" || code == Other {
+		return false
+	}
+	if script != "" {
+		return Canonical(wanted) == Canonical(label)
+	}
+	labelCode, _ := split(label)
+	return code == labelCode
+}
+
+// split returns a label's language, and its script if it names one.
+func split(label string) (code, script string) {
+	label = strings.TrimPrefix(strings.ToLower(strings.TrimSpace(label)), "__label__")
+	end := strings.IndexAny(label, "-_ ,;(")
+	if end < 0 {
+		return languageCode(label), ""
+	}
+	second, _, _ := strings.Cut(strings.ReplaceAll(label[end+1:], "_", "-"), "-")
+	parsed, err := language.ParseScript(second)
+	if err != nil {
+		return languageCode(label[:end]), ""
+	}
+	if label[:end] == "als" {
+		return "sq", parsed.String() // Albanian in ISO 639-3; alone it is lid.176's Alemannic
+	}
+	return languageCode(label[:end]), parsed.String()
+}
+
+func languageCode(name string) string {
+	switch name {
 	case "", "und", "unk", "unknown", "none", "null", "n/a":
 		return ""
 	}
-	if code, ok := names()[label]; ok {
+	if code, ok := names()[name]; ok {
 		return code
 	}
-	if tag, err := language.Deprecated.Parse(label); err == nil {
+	if tag, err := language.Deprecated.Parse(name); err == nil {
 		base, _, _ := tag.Raw()
 		return base.String()
 	}
-	if len(label) == 3 && strings.Trim(label, "abcdefghijklmnopqrstuvwxyz") == "" {
-		return label // a retired or very new code, such as lid.176's "eml"
+	if len(name) == 3 && strings.Trim(name, "abcdefghijklmnopqrstuvwxyz") == "" {
+		return name // a retired or very new code, such as lid.176's "eml"
 	}
 	return Other
+}
+
+// isUsualScript is also true for a language whose usual script is not known.
+func isUsualScript(code, script string) bool {
+	switch code + "-" + script {
+	case "zh-Hani", "zh-Hant", "yue-Hani", "wuu-Hani", "ko-Hang", "ja-Hani", "ja-Hira", "ja-Kana":
+		return true
+	}
+	usual, confidence := language.Raw.Make(code).Script()
+	return confidence == language.No || usual.String() == script
 }
 
 // Find returns the settings for a label, or the zero value and false.
 func Find[T any](settings map[string]T, label string) (T, bool) {
 	s, ok := settings[label]
-	if !ok {
+	if !ok && len(settings) > 0 {
 		s, ok = settings[Canonical(label)]
 	}
 	return s, ok

@@ -12,7 +12,9 @@ func TestCanonical(t *testing.T) {
 		"id":  {"ind"},
 		"tl":  {"tgl"},
 		"eml": {"eml"},
-		"sw":  {"swa"},
+		"sw":  {"swa", "swh_Latn"},
+		"hi":  {"hin_Deva"}, "hi-Latn": {"hin_Latn", "hi-Latn-IN"},
+		"ko": {"kor_Hang"}, "ja": {"jpn_Jpan"}, "als": {"als"}, "sq": {"als_Latn"},
 		"arz": {"arz_Arab"},
 		"":    {"", "und", "Unknown"},
 		Other: {"Python", "<b>", "12"},
@@ -30,6 +32,17 @@ func TestFindPrefersTheExactLabel(t *testing.T) {
 	for label, want := range map[string]int{"pt-BR": 2, "pt-PT": 1, "por": 1, "es": 0} {
 		if got, ok := Find(settings, label); got != want || ok != (want > 0) {
 			t.Errorf("Find(%q) = %d, %v", label, got, ok)
+		}
+	}
+}
+
+func TestCovers(t *testing.T) {
+	for pair, want := range map[[2]string]bool{
+		{"en", "eng_Latn"}: true, {"eng_Latn", "en"}: true, {"sr", "srp_Latn"}: true, {"sr-Latn", "srp_Latn"}: true,
+		{"sr-Latn", "srp_Cyrl"}: false, {"hin_Latn", "hi"}: false, {"en", "enm_Latn"}: false, {"science", "sports"}: false,
+	} {
+		if Covers(pair[0], pair[1]) != want {
+			t.Errorf("Covers%q is not %v", pair, want)
 		}
 	}
 }

@@ -206,3 +206,9 @@ func (t *classTable) unspacedWord(text string, i int, script class) (end, chars 
 	}
 	return i, chars
 }
+
+// IsOneToken reports whether [Scan] takes all of word as one token.
+func IsOneToken(word string) bool {
+	tokens, _ := Scan(make([]Token, 2), word)
+	return len(tokens) == 1 && tokens[0].Key == Key(word)
+}
