@@ -42,27 +42,38 @@ func (d *dataset) close() {
 }
 
 // read adds the texts of an input, and counts its empty and broken records.
-func (d *dataset) read(ctx context.Context, input Input) error {
+func (d *dataset) read(ctx context.Context, input Input, modelPath string) error {
 	label := slices.Index(d.labels, input.Label)
 	counts := &d.report.Labels[label]
-	reader := refinedweb.New(textstage.Step("train", "", dropEmpty))
-	reader.Workers = d.config.Workers
-	reader.TempDir = d.config.TempDir
-	reader.Progress = d.config.Progress
-	report, err := reader.Run(ctx, input.Source, refinedweb.SinkFunc(func(doc refinedweb.Document) error {
+	add := func(doc refinedweb.Document) error {
 		if d.holdsOut(doc.Text) {
 			counts.HeldOut++
 			return d.heldOut.add(label, doc.Text)
 		}
 		counts.Trained++
 		return d.training.add(label, doc.Text)
-	}))
+	}
+	reader := refinedweb.New(textstage.Step("train", "", dropEmpty))
+	reader.Workers = d.config.Workers
+	reader.TempDir = d.config.TempDir
+	reader.Progress = d.config.Progress
+	report, err := reader.Run(ctx, input.Source, modelSink{add, modelPath})
 	for _, stage := range report.Stages {
 		for _, n := range stage.Rejected {
 			counts.Skipped += n
 		}
 	}
 	return err
+}
+
+// A modelSink keeps the model from replacing a file that it is trained on.
+type modelSink struct {
+	refinedweb.SinkFunc
+	path string
+}
+
+func (s modelSink) Begin(run *refinedweb.Run, _ []refinedweb.Column) error {
+	return run.Replaces(s.path)
 }
 
 func dropEmpty(doc *refinedweb.Document, _ *refinedweb.Notes) error {

@@ -31,20 +31,25 @@ func (c Config) chooseFeatures(ctx context.Context, examples Examples) (*fasttex
 		Epochs:     int32(c.Epochs),
 		MinCount:   int32(c.MinCount),
 		WordNgrams: int32(c.WordNgrams),
-		MinN:       int32(c.MinN),
-		MaxN:       int32(c.MaxN),
 		Loss:       fasttext.Softmax,
 		Model:      fasttext.Supervised,
 
 		// Classifiers use none of these, and fastText writes these values.
 		Window: 5, Negatives: 5, RateUpdate: 100, Sampling: 1e-4,
 	}}
-	if err := c.chooseWords(ctx, model, examples); err != nil {
+	size, err := c.chooseWords(ctx, model, examples)
+	if err != nil {
 		return nil, err
 	}
+	if c.MaxN == 0 && size.inLongWords > size.bytes/3 { // as in Chinese, where hardly a "word" occurs twice
+		c.MinN = 1
+		c.MaxN = 3
+	}
+	model.Args.MinN = int32(c.MinN)
+	model.Args.MaxN = int32(c.MaxN)
 	if c.WordNgrams > 1 || c.MaxN > 0 {
-		perWord := int64(c.WordNgrams - 1 + 4*c.MaxN)
-		model.Args.Buckets = int32(cmp.Or(int64(c.Buckets), min(max(perWord*model.Tokens, minBuckets), maxBuckets)))
+		ngrams := int64(c.WordNgrams-1)*model.Tokens + int64(c.MaxN)*size.bytes/3
+		model.Args.Buckets = int32(cmp.Or(int64(c.Buckets), min(max(ngrams, minBuckets), maxBuckets)))
 	}
 	if c.Quantise {
 		if err := c.chooseNgrams(ctx, model, examples); err != nil {
@@ -74,27 +79,33 @@ func sample(ctx context.Context, examples Examples, visit func(Example)) error {
 	return nil
 }
 
+// A sampleSize counts the bytes of the sample's words.
+type sampleSize struct{ bytes, inLongWords int64 }
+
 // chooseWords fills the dictionary with words and labels.
-func (c Config) chooseWords(ctx context.Context, model *fasttext.File, examples Examples) error {
+func (c Config) chooseWords(ctx context.Context, model *fasttext.File, examples Examples) (size sampleSize, err error) {
 	counts := map[string]*int64{}
 	labels := make([]float64, len(examples.Labels))
 	var texts int64
-	err := sample(ctx, examples, func(example Example) {
+	err = sample(ctx, examples, func(example Example) {
 		texts++
 		for _, share := range example.Target {
 			labels[share.Label] += float64(share.Probability)
 		}
 		for word := range fasttext.Words(example.Text) {
 			model.Tokens++
-			if count := counts[word]; count != nil {
+			size.bytes += int64(len(word))
+			if len(word) > maxWordBytes {
+				size.inLongWords += int64(len(word))
+			} else if count := counts[word]; count != nil {
 				*count++
-			} else if len(word) <= maxWordBytes && !strings.HasPrefix(word, fasttext.LabelPrefix) {
+			} else if !strings.HasPrefix(word, fasttext.LabelPrefix) {
 				counts[strings.Clone(word)] = new(int64(1))
 			}
 		}
 	})
 	if err != nil {
-		return err
+		return size, err
 	}
 	delete(counts, fasttext.EndOfLine)
 	var words []fasttext.Entry
@@ -114,7 +125,7 @@ func (c Config) chooseWords(ctx context.Context, model *fasttext.File, examples 
 	for i, label := range examples.Labels {
 		model.Labels = append(model.Labels, fasttext.Entry{Text: fasttext.LabelPrefix + label, Count: int64(labels[i])})
 	}
-	return nil
+	return size, nil
 }
 
 // chooseNgrams prunes the buckets to the commonest.

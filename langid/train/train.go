@@ -32,7 +32,7 @@ type Config struct {
 	Dim        int // length of the vectors; 0 fits it to the number of labels
 	Epochs     int // passes over the texts; 0 makes 5, and more over a small set
 	WordNgrams int // longest run of words that is a feature
-	MinN, MaxN int // lengths of the character n-grams that are features; a MaxN of 0 means none
+	MinN, MaxN int // lengths of the character n-grams that are features; a MaxN of 0 means none, unless the script has no spaces
 	Buckets    int // rows that the n-grams are hashed to; 0 fits them to the text
 	MinCount   int // occurrences that earn a word its own row
 	MaxWords   int // most words with their own rows; the commonest get them
@@ -132,7 +132,7 @@ func (c Config) Run(ctx context.Context, path string, inputs ...Input) (*Report,
 	}
 	defer set.close()
 	for _, input := range inputs {
-		if err := set.read(ctx, input); err != nil {
+		if err := set.read(ctx, input, path); err != nil {
 			return nil, fmt.Errorf("label %s: %w", input.Label, err)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"iter"
 	"math"
 	"math/rand/v2"
@@ -89,6 +90,25 @@ func load(tb testing.TB, path string) *langid.Model {
 func TestDefaultsLearnFromAFewHundredTexts(t *testing.T) {
 	path, _ := run(t, train.Default(), invented(100, 1))
 	if got := invented(200, 2).accuracy(load(t, path)); got < 2.0/3 { // twice chance
+		t.Errorf("accuracy %.3f", got)
+	}
+}
+
+func TestDefaultsLearnAScriptWithoutSpaces(t *testing.T) {
+	inHan := func(texts set) set {
+		for _, list := range texts {
+			for i, text := range list {
+				var han []rune
+				for word := range strings.FieldsSeq(text) {
+					han = append(han, '一'+rune(crc32.ChecksumIEEE([]byte(word))%20_000))
+				}
+				list[i] = string(han)
+			}
+		}
+		return texts
+	}
+	path, _ := run(t, train.Default(), inHan(invented(300, 1)))
+	if got := inHan(invented(200, 2)).accuracy(load(t, path)); got < 2.0/3 {
 		t.Errorf("accuracy %.3f", got)
 	}
 }
