@@ -118,6 +118,7 @@ func (f fusion) visit(v visit, w *worker) visit {
 	start := time.Now()
 	var spent time.Duration
 	for i, s := range f.steps {
+		before := v.doc
 		v.err = s.call(f.runs[i].Context(), &v.doc, &w.notes[i])
 		now := time.Since(start)
 		w.notes[i].Spend(now - spent)
@@ -125,7 +126,14 @@ func (f fusion) visit(v visit, w *worker) visit {
 		if v.err != nil {
 			break
 		}
-		v.passed = append(v.passed, f.runs[i].measure(v.doc))
+		if i > 0 && v.doc.Text == before.Text && v.doc.Page == nil && before.Page == nil {
+			// The same text need not be tokenised again.
+			same := v.passed[i-1]
+			same.group = f.runs[i].Group(v.doc)
+			v.passed = append(v.passed, same)
+		} else {
+			v.passed = append(v.passed, f.runs[i].measure(v.doc))
+		}
 	}
 	v.records = w.records
 	w.records = nil

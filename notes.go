@@ -1,10 +1,7 @@
 package refinedweb
 
 import (
-	"cmp"
 	"math"
-	"slices"
-	"strings"
 	"sync"
 	"time"
 )
@@ -15,6 +12,9 @@ type Measure struct {
 	Value float64 `json:"value"`
 	Limit float64 `json:"limit"`
 	Min   bool    `json:"min,omitempty"` // the limit is a floor, not a ceiling
+	// Score says that the value lies from 0 to 1, as a classifier's does. Its
+	// histogram then covers that range, wherever the limit is.
+	Score bool `json:"score,omitempty"`
 }
 
 // Passes reports whether the value is within the limit. The limit itself is.
@@ -41,18 +41,6 @@ type Notes struct {
 	record   func(Document)      // takes evidence
 	mask     func(string) string // hides personal data, or is nil
 	measured *[]Measure          // if set, collects the measures too
-}
-
-// A Histogram counts the values of one rule's measure.
-type Histogram struct {
-	Rule  string  `json:"rule"`
-	Limit float64 `json:"limit"`
-	Min   bool    `json:"min,omitempty"`
-	// Width is that of each bin: a tenth of the limit, or 1 if the limit is 0.
-	Width float64 `json:"width"`
-	// Bins start at zero; the last one also holds all larger values. A value at
-	// the limit is in a bin that passes.
-	Bins [40]int64 `json:"bins"`
 }
 
 // Count adds n to a named counter.
@@ -91,36 +79,8 @@ func (n *Notes) Measure(measures ...Measure) {
 		if math.IsNaN(m.Value) || math.IsInf(m.Limit, 0) || math.IsNaN(m.Limit) {
 			continue
 		}
-		h := n.histogram(m.Rule, m.Limit, m.Min)
-		bin := m.Value / h.Width
-		if m.Limit > 0 {
-			bin = 10 * (m.Value / m.Limit) // exactly 10 at the limit
-		}
-		if !m.Min { // a ceiling's bins include their upper end
-			bin = math.Ceil(bin)
-			if m.Limit > 0 {
-				bin--
-			}
-		}
-		h.Bins[int(min(max(bin, 0), float64(len(h.Bins)-1)))]++
+		n.histogram(m).count(m)
 	}
-}
-
-func (n *Notes) histogram(rule string, limit float64, isMin bool) *Histogram {
-	for _, h := range n.Histograms {
-		if h.Limit == limit && h.Rule == rule {
-			return h
-		}
-	}
-	h := &Histogram{Rule: rule, Limit: limit, Min: isMin, Width: 1}
-	if limit > 0 {
-		h.Width = limit / 10
-	}
-	n.Histograms = append(n.Histograms, h)
-	slices.SortFunc(n.Histograms, func(a, b *Histogram) int {
-		return cmp.Or(strings.Compare(a.Rule, b.Rule), cmp.Compare(a.Limit, b.Limit))
-	})
-	return h
 }
 
 // add merges notes that nobody writes to any more.
@@ -140,9 +100,6 @@ func (n *Notes) add(other *Notes) {
 	defer n.mu.Unlock()
 	n.Time += other.Time
 	for _, from := range other.Histograms {
-		to := n.histogram(from.Rule, from.Limit, from.Min)
-		for i, count := range from.Bins {
-			to.Bins[i] += count
-		}
+		n.histogram(Measure{Rule: from.Rule, Limit: from.Limit, Min: from.Min, Score: from.Score}).add(from)
 	}
 }

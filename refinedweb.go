@@ -94,6 +94,9 @@ type Pipeline struct {
 	Evidence Sink
 	// Progress is called a few times a second while documents are read.
 	Progress func(Progress)
+	// CountTokens, if set, gives the report a funnel in tokens, estimated from a
+	// small sample of the text. Many goroutines call it at once.
+	CountTokens func(text string) int
 
 	// The rest is for a pipeline that is one of many, as in a job.
 

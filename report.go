@@ -3,6 +3,8 @@ package refinedweb
 import (
 	"cmp"
 	"fmt"
+	"math/bits"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -23,6 +25,11 @@ type StageReport struct {
 	DocsOut  int64  `json:"docs_out"`
 	BytesIn  int64  `json:"bytes_in"`
 	BytesOut int64  `json:"bytes_out"`
+	// TokensOut estimates the tokens in the text that left the stage, from
+	// TokenSample. It is 0 without [Pipeline.CountTokens], or without text.
+	TokensOut   int64       `json:"estimated_tokens_out,omitempty"`
+	TokenSample TokenSample `json:"token_sample,omitzero"`
+	Lengths     Lengths     `json:"lengths,omitempty"` // of the documents that left
 	// Rejected counts dropped documents by reason. Those that a stream stage
 	// dropped without a word are under "dropped".
 	Rejected map[string]int64 `json:"rejected"`
@@ -35,6 +42,19 @@ type StageReport struct {
 	// Groups has the counts for each value of [Pipeline.GroupBy], as the field
 	// stood after this stage. See [Report.Group].
 	Groups map[string]*GroupCounts `json:"groups,omitempty"`
+}
+
+// Lengths count documents by size: element i counts those of at least 2^(i-1)
+// and under 2^i bytes, and element 0 the empty ones.
+type Lengths []int64
+
+func (l *Lengths) count(size int) { l.add(bits.Len(uint(size)), 1) }
+
+func (l *Lengths) add(bin int, count int64) {
+	for len(*l) <= bin {
+		*l = append(*l, 0)
+	}
+	(*l)[bin] += count
 }
 
 // GroupCounts are a stage's counts for the documents of one group.
@@ -100,6 +120,11 @@ func (s *StageReport) Add(other *StageReport) {
 	s.DocsOut += other.DocsOut
 	s.BytesIn += other.BytesIn
 	s.BytesOut += other.BytesOut
+	s.TokenSample.add(other.TokenSample)
+	s.TokensOut = s.TokenSample.estimate(s.BytesOut)
+	for bin, count := range other.Lengths {
+		s.Lengths.add(bin, count)
+	}
 	s.Added += other.Added
 	s.Unread += other.Unread
 	for name, from := range other.Groups {
@@ -123,15 +148,22 @@ func (r *Report) String() string {
 	for _, s := range r.Stages {
 		width = max(width, len(s.Name))
 	}
-	fmt.Fprintf(table, "%-*s\tdocs in\tdocs out\tdropped\tsize out\t  main reasons\n", width, "stage")
+	hasTokens := slices.ContainsFunc(r.Stages, func(s *StageReport) bool { return s.TokensOut > 0 })
+	row := func(name, in, out, dropped, size, tokens, reasons string) {
+		if hasTokens {
+			size += "\t" + tokens
+		}
+		fmt.Fprintf(table, "%-*s\t%s\t%s\t%s\t%s\t %s\n", width, name, in, out, dropped, size, reasons)
+	}
+	row("stage", "docs in", "docs out", "dropped", "size out", "tokens out", " main reasons")
 	for _, s := range r.Stages {
 		var reasons []string
 		for _, reason := range display.Commonest(s.Rejected, 3) {
 			reasons = append(reasons, fmt.Sprintf(" %s %s", reason, display.Count(s.Rejected[reason])))
 		}
-		dropped := 100 * float64(s.rejected()) / float64(max(s.DocsIn, 1))
-		fmt.Fprintf(table, "%-*s\t%s\t%s\t%.1f%%\t%s\t %s\n",
-			width, s.Name, display.Count(s.DocsIn), display.Count(s.DocsOut), dropped, display.Bytes(s.BytesOut), strings.Join(reasons, ","))
+		dropped := display.Percent(float64(s.rejected()) / float64(max(s.DocsIn, 1)))
+		row(s.Name, display.Count(s.DocsIn), display.Count(s.DocsOut), dropped,
+			display.Bytes(s.BytesOut), display.Estimate(s.TokensOut), strings.Join(reasons, ","))
 	}
 	_ = table.Flush() // a Builder cannot fail
 	return out.String()

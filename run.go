@@ -264,11 +264,18 @@ func (r *Run) setAside(a aside) {
 
 // A tally is what the report counts of a document that leaves a stage.
 type tally struct {
-	size  int
-	group string
+	size   int
+	group  string
+	tokens TokenSample
 }
 
-func (r *Run) measure(doc Document) tally { return tally{doc.Size(), r.Group(doc)} }
+func (r *Run) measure(doc Document) tally {
+	t := tally{size: doc.Size(), group: r.Group(doc)}
+	if r.config.CountTokens != nil {
+		t.tokens = sampleTokens(&doc, r.config.CountTokens)
+	}
+	return t
+}
 
 // MaxGroups is the most values that the field of [Pipeline.GroupBy] may have.
 const MaxGroups = 100_000
@@ -277,6 +284,8 @@ const MaxGroups = 100_000
 func (r *Run) emitted(t tally) {
 	r.stage.DocsOut++
 	r.stage.BytesOut += int64(t.size)
+	r.stage.TokenSample.add(t.tokens)
+	r.stage.Lengths.count(t.size)
 	if r.config.GroupBy == "" {
 		return
 	}

@@ -112,6 +112,7 @@ func (s *session) closeReport(runs []*Run, failed bool) {
 		}
 	}
 	for _, run := range runs {
+		run.stage.TokensOut = run.stage.TokenSample.estimate(run.stage.BytesOut)
 		run.stage.Notes.record = nil // the report must not keep the run alive
 		run.stage.Notes.mask = nil
 	}

@@ -54,7 +54,7 @@ func (c Classifier) Stage() refinedweb.Stage {
 	labels, rule := slices.Concat(c.Keep, c.Drop), c.Name+"_score"
 	c.Field, c.Model, c.Limits = cmp.Or(c.Field, rule), model.sha256, Limits{}
 	return textstage.Step(c.Name, fingerprint.Of(c), func(doc *refinedweb.Document, notes *refinedweb.Notes) error {
-		m := refinedweb.Measure{Rule: rule, Value: model.Score(doc.Text, labels...), Limit: c.Threshold, Min: len(c.Keep) > 0}
+		m := refinedweb.Measure{Rule: rule, Value: model.Score(doc.Text, labels...), Limit: c.Threshold, Min: len(c.Keep) > 0, Score: true}
 		doc.Fields.SetFloat(c.Field, m.Value)
 		if notes.Measure(m); !m.Passes() {
 			return refinedweb.Drop(rule)

@@ -202,7 +202,7 @@ func (f *Filter) Stage() refinedweb.Stage {
 		doc.Fields.SetFloat("language_score", v.Score)
 		notes.Count("language:"+v.Label, 1)
 		if v.Reason != reasonLanguage { // the histogram shows what moving the threshold would do
-			notes.Measure(refinedweb.Measure{Rule: reasonScore, Value: v.Score, Limit: f.thresholdOf(v.Label), Min: true})
+			notes.Measure(refinedweb.Measure{Rule: reasonScore, Value: v.Score, Limit: f.thresholdOf(v.Label), Min: true, Score: true})
 		}
 		if v.Reason != "" {
 			return refinedweb.Drop(v.Reason)

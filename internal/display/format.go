@@ -29,6 +29,21 @@ func Count(n int64) string {
 	return digits
 }
 
+// Estimate returns a rough count such as "~1.25M", or nothing for 0.
+func Estimate(n int64) string {
+	if n == 0 {
+		return ""
+	}
+	count, unit := float64(n), 0
+	for ; count >= 999.5 && unit < 4; unit++ {
+		count /= 1000
+	}
+	return fmt.Sprintf("~%.3g%s", count, [...]string{"", "k", "M", "B", "T"}[unit])
+}
+
+// Percent returns a share such as "12.5%".
+func Percent(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) }
+
 // Plural returns a count with its noun, such as "1 file" or "2 files".
 func Plural(n int64, noun string) string {
 	if n != 1 {
