@@ -67,4 +67,7 @@ func TestBulletsAreSeen(t *testing.T) {
 	if got := gopher("- "+strings.ReplaceAll(article, "\n", "\n- "), true); got != "bullet_lines" {
 		t.Errorf("got %q", got)
 	}
+	if got := gopher("- "+strings.ReplaceAll(article, "\n", " "), true); got != "" {
+		t.Errorf("a paragraph in a list gives %q", got)
+	}
 }

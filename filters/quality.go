@@ -12,6 +12,7 @@ import (
 	"github.com/refinedweb-go/refinedweb/internal/fingerprint"
 	"github.com/refinedweb-go/refinedweb/internal/text/langtag"
 	"github.com/refinedweb-go/refinedweb/internal/text/prose"
+	"github.com/refinedweb-go/refinedweb/internal/text/sentence"
 	"github.com/refinedweb-go/refinedweb/internal/text/textstage"
 	"github.com/refinedweb-go/refinedweb/internal/text/verbatim"
 )
@@ -136,7 +137,7 @@ func (q *Quality) measureAll(dst []refinedweb.Measure, text string, lang Quality
 	for line := range prose.Lines(text) {
 		s := prose.Trim(line.Text)
 		lines++
-		bulleted += oneIf(s[0] == '-' || strings.HasPrefix(s, "•"))
+		bulleted += oneIf(q.isBulletLine(s))
 		trailing += oneIf(endsInEllipsis(s))
 	}
 
@@ -161,6 +162,19 @@ func (q *Quality) measureAll(dst []refinedweb.Measure, text string, lang Quality
 		dst = append(dst, atLeast("few_stop_words", float64(c.stopWords), float64(q.MinStopWords)))
 	}
 	return dst
+}
+
+// isBulletLine takes a long item in whole sentences for a paragraph of prose.
+func (q *Quality) isBulletLine(line string) bool {
+	const paragraphWords = 25
+	if line[0] != '-' && !strings.HasPrefix(line, "•") {
+		return false
+	}
+	if !q.ProseOnly || !sentence.Ends(line) {
+		return true
+	}
+	words, _ := prose.Count(line)
+	return words < paragraphWords
 }
 
 func endsInEllipsis(s string) bool { return strings.HasSuffix(s, "...") || strings.HasSuffix(s, "…") }

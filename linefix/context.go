@@ -174,7 +174,7 @@ func continuesSentence(before, f, next fate) bool {
 	return goesOn || sentence.Ends(f.Text) && (f.rule != pattern || sentence.StartsLower(f.Text))
 }
 
-// breaks stand between the items of a menu, and never within a plain sentence.
+// breaks stand between the items of a menu, with spaces around them.
 const breaks = "|｜/·•-–—>»›→"
 
 // cutsCleanly reports whether the patterns cut from a line stood apart at its
@@ -191,8 +191,8 @@ func cutsCleanly(f fate) bool {
 	}
 	beforeRest, _ := utf8.DecodeLastRuneInString(prose.Trim(head))
 	afterRest, _ := utf8.DecodeRuneInString(prose.Trim(tail))
-	isMenu := !sentence.Ends(line)
-	cleanHead := head == "" || sentence.Ends(head) || isMenu && strings.ContainsRune(breaks+closers, beforeRest)
-	cleanTail := tail == "" || sentence.Ends(rest) || isMenu && strings.ContainsRune(breaks+openers, afterRest)
+	isMenu := !sentence.Ends(line) && !sentence.StartsLower(rest)
+	cleanHead := head == "" || sentence.Ends(head) || isMenu && strings.ContainsRune(breaks+closers, beforeRest) && strings.HasSuffix(head, " ")
+	cleanTail := tail == "" || sentence.Ends(rest) || isMenu && strings.ContainsRune(breaks+openers, afterRest) && strings.HasPrefix(tail, " ")
 	return cleanHead && cleanTail
 }

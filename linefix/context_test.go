@@ -18,7 +18,7 @@ func TestMeaningStays(t *testing.T) {
 		"$X$ AND $Y$", "Click here for $x$ and click here",
 		"2019 | 1,200 | 3.4", "Name | Action\n---|---\nMug | Add to cart\n3 likes | 2 shares\n | | USA",
 		"Register allocation is hard.", "Log in to the server as root:", "For the map, click here.", "Press Add to cart to pay.",
-		"## Installation", "1. Boil\n2. Stir", "You will need these:\n- flour\n- 3\n- EGGS", "- Fast\n- Cheap to run",
+		"```\nattach()\n```\nregister/unregister a device", "## Installation", "1. Boil\n2. Stir", "You will need these:\n- flour\n- 3\n- EGGS", "- Fast\n- Cheap to run",
 		"Cons\n- It is slow", "The answer is:\n42",
 		"The price rose to\n42\nper cent last year.", "The line is wrapped before its last\nword.",
 		"**It rained. Read more**",

@@ -20,17 +20,22 @@ type paragraph struct {
 	start, end int
 	spans      []verbatim.Span
 	block      bool // it is a block of code or a formula
-	row        bool
+	row        bool // it is a row of a table
 }
 
 func paragraphOf(line verbatim.Line) paragraph {
-	p := paragraph{start: line.Start, end: line.End(), spans: line.Spans, row: line.Row}
+	p := paragraph{start: line.Start, end: line.End(), spans: line.Spans, row: line.Row && !hasStrayBars(line)}
 	if _, p.block = line.Block(); !p.block {
 		body := line.Text[line.Marker().Size:]
 		p.start = p.end - len(strings.TrimLeftFunc(body, prose.IsSpace))
 		p.end = max(p.start, line.Start+len(strings.TrimRightFunc(line.Text, prose.IsSpace)))
 	}
 	return p
+}
+
+// hasStrayBars reports whether a row is more likely prose with a stray bar or two.
+func hasStrayBars(line verbatim.Line) bool {
+	return strings.Count(line.Text, "|") <= 2 && isLong(line.Text)
 }
 
 // paragraphs returns those of text. Lines are joined only if a sentence runs
@@ -90,7 +95,7 @@ func wrapsBefore(before, after string) bool {
 // whole or not at all.
 func (p paragraph) units(text string) iter.Seq2[int, int] {
 	return func(yield func(start, end int) bool) {
-		if p.block || p.row && !isLong(text[p.start:p.end]) {
+		if p.block || p.row {
 			yield(p.start, p.end)
 			return
 		}

@@ -35,7 +35,8 @@ func wrapsWord(r rune) bool {
 	return false
 }
 
-// isCode reports whether field has an operator or a bracket, or is an option or a path.
+// isCode reports whether field has an operator or a bracket, or is an option, a
+// path or part of a drawing.
 func isCode(field string) bool {
 	for i := range len(field) {
 		switch field[i] {
@@ -43,5 +44,5 @@ func isCode(field string) bool {
 			return true
 		}
 	}
-	return len(field) > 1 && (field[0] == '-' || field[0] == '/')
+	return len(field) > 1 && (field[0] == '-' || field[0] == '/' || strings.Contains(field, "--"))
 }
