@@ -48,6 +48,7 @@ func (r *Reader) Read(tree fragment.Tree) []byte {
 		r.HadGutter = true
 		r.write(true)
 	}
+	r.newline()
 	text := trimBlankLines(r.text)
 	if !isPre && !r.reflowed {
 		text = dedent(text)

@@ -93,6 +93,9 @@ func IsProse(text []byte) bool {
 		if len(line) == 0 {
 			continue
 		}
+		if bytes.HasPrefix(line, []byte("$ ")) {
+			return false // a prompt
+		}
 		lines++
 		if line[0] == '#' || line[0] == '*' || line[0] == '/' || line[0] == '%' || line[0] == ';' || line[0] == '-' {
 			comments++

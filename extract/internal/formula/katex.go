@@ -16,13 +16,13 @@ func readKaTeX(tree fragment.Tree, depth int) *expr {
 		return &expr{name: "mo", text: tree.Text()}
 	}
 	class := tree[0].Class()
-	is := func(name string) bool { return lex.HasToken(class, name) }
+	is := func(name string) bool { return hasKaTeXClass(class, name) }
 	switch {
 	case tree[0].Tag == lex.Svg:
 		return nil
 	case is("text"):
 		return &expr{name: "mtext", text: tree.Text()}
-	case is("mop") && len(tree) == 2:
+	case is("mop") && tree.FindClass("vlist") == nil:
 		return &expr{name: "mi", text: tree.Text()}
 	case is("mfrac"):
 		rows := stackedRows(tree, depth)
@@ -40,6 +40,8 @@ func readKaTeX(tree fragment.Tree, depth int) *expr {
 		return &expr{name: "mover", args: []*expr{rows.first(), mark}}
 	case is("overline"):
 		return &expr{name: "mover", args: []*expr{stackedRows(tree, depth).first(), {name: "mo", text: "‾"}}}
+	case is("underline"):
+		return &expr{name: "munder", args: []*expr{stackedRows(tree, depth).last(), {name: "mo", text: "_"}}}
 	case is("mtable"):
 		return readColumns(tree, depth)
 	}
@@ -58,6 +60,16 @@ func readKaTeX(tree fragment.Tree, depth int) *expr {
 		}
 	}
 	return row
+}
+
+// hasKaTeXClass allows for the prefix that later releases give to some classes.
+func hasKaTeXClass(classes []byte, name string) bool {
+	for class := range lex.Tokens(classes) {
+		if string(bytes.TrimPrefix(class, []byte("katex-"))) == name {
+			return true
+		}
+	}
+	return false
 }
 
 type stackedRow struct {
@@ -121,7 +133,7 @@ func readRoot(tree fragment.Tree, depth int) *expr {
 	for child := range tree.Children() {
 		switch {
 		case child[0].IsText():
-		case lex.HasToken(child[0].Class(), "root"):
+		case hasKaTeXClass(child[0].Class(), "root"):
 			root.name = "mroot"
 			root.args = append(root.args, stackedRows(child, depth).first())
 		default:

@@ -141,14 +141,43 @@ func (e *expr) reorder(tree fragment.Tree, isSVG bool) {
 		// As HTML, the base and what is under it are drawn as an munder.
 		if inner := e.arg(1); len(e.args) == 2 && inner.name == "munder" {
 			e.args = []*expr{inner.arg(0), inner.arg(1), e.args[0]}
-		} else if !isSVG || lex.Value(e.attrs, "limits") == "false" {
+		} else if !isSVG || e.arg(1).height() > e.arg(2).height() {
 			e.args = []*expr{e.arg(0), e.arg(2), e.arg(1)}
 		}
 	case "msubsup":
 		e.args = []*expr{e.arg(0), e.arg(2), e.arg(1)}
+	case "mfrac":
+		if !hasFractionLine(tree, isSVG) {
+			e.attrs = []byte("linethickness=0")
+		}
 	case "mover":
 		if !isSVG && has("mjx-over") {
 			slices.Reverse(e.args)
 		}
 	}
+}
+
+// height returns how far up an element of SVG is moved.
+func (e *expr) height() float64 {
+	if e == nil {
+		return 0
+	}
+	_, move, _ := strings.Cut(lex.Value(e.attrs, "transform"), "translate(")
+	move, _, _ = strings.Cut(move, ")")
+	_, y, _ := strings.Cut(strings.ReplaceAll(move, ",", " "), " ")
+	height, _ := strconv.ParseFloat(strings.TrimSpace(y), 64) // without one, it is not moved
+	return height
+}
+
+// hasFractionLine tells a fraction from a binomial coefficient.
+func hasFractionLine(fraction fragment.Tree, isSVG bool) bool {
+	for child := range fraction.Children() {
+		if _, atop := lex.Lookup(child[0].Data, "atop"); atop && !child[0].IsText() {
+			return false
+		}
+		if string(child[0].Name) == "rect" {
+			return true
+		}
+	}
+	return !isSVG
 }

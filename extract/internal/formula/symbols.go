@@ -25,6 +25,9 @@ func (e *expr) token() string {
 	if isWord && e.name == "mi" {
 		return `\mathrm{` + text + "}"
 	}
+	if lex.HasToken([]byte(lex.Value(e.attrs, "class")), "mjx-cal") {
+		return `\mathcal{` + tex + "}"
+	}
 	return tex
 }
 
@@ -101,7 +104,7 @@ func spaceTeX(width string) string {
 
 var overAccents = map[string]string{
 	"^": `\hat`, "ˆ": `\hat`, "\u0302": `\hat`, "~": `\tilde`, "˜": `\tilde`, "\u0303": `\tilde`,
-	"¯": `\bar`, "ˉ": `\bar`, "\u0304": `\bar`, "‾": `\overline`, "―": `\overline`, "_": `\overline`, "\u0305": `\overline`,
+	"¯": `\bar`, "ˉ": `\bar`, "\u0304": `\bar`, "‾": `\overline`, "–": `\overline`, "―": `\overline`, "_": `\overline`, "\u0305": `\overline`,
 	"→": `\vec`, "\u20d7": `\vec`, "˙": `\dot`, ".": `\dot`, "\u0307": `\dot`, "¨": `\ddot`, "\u0308": `\ddot`,
 	"ˇ": `\check`, "˘": `\breve`, "⏞": `\overbrace`,
 }
@@ -142,6 +145,8 @@ var symbols = func() map[rune]string {
 		r, width := utf8.DecodeRuneInString(entry)
 		table[r] = entry[width:]
 	}
+	table['\u0338'] = `\not`
+	table['\ue020'] = `\not` // in KaTeX's fonts
 	return table
 }()
 

@@ -27,7 +27,7 @@ func (e *expr) tex() string {
 		return arg(0)
 	case "mfrac":
 		if thickness := lex.Value(e.attrs, "linethickness"); thickness != "" && strings.Trim(thickness, "0.pxemt") == "" {
-			return "{" + arg(0) + ` \atop ` + arg(1) + "}"
+			return `\genfrac{}{}{0pt}{}{` + arg(0) + "}{" + arg(1) + "}"
 		}
 		return `\frac{` + arg(0) + "}{" + arg(1) + "}"
 	case "msqrt":
@@ -63,8 +63,33 @@ func joinExprs(exprs []*expr) string {
 	for i, e := range exprs {
 		parts[i] = e.tex()
 	}
+	for i := 1; i < len(exprs); i++ {
+		if inner := exprs[i].only(); inner != nil && (inner.name == "mtable" || inner.name == "mfrac") {
+			absorbBrackets(parts[i-1 : min(i+2, len(parts))])
+		}
+	}
 	return join(parts...)
 }
+
+// absorbBrackets rewrites an opening bracket, a table or stack, and any closing
+// bracket as the one construct that TeX has for them.
+func absorbBrackets(parts []string) {
+	brackets := parts[0]
+	if len(parts) > 2 {
+		brackets += parts[2]
+	}
+	if rows, ok := strings.CutPrefix(parts[1], `\begin{matrix}`); ok && bracketedTables[brackets] != "" {
+		name := bracketedTables[brackets]
+		clear(parts)
+		parts[1] = `\begin{` + name + "}" + strings.TrimSuffix(rows, "{matrix}") + "{" + name + "}"
+	}
+	if stack, ok := strings.CutPrefix(parts[1], `\genfrac{}{}{0pt}{}`); ok && brackets == "()" {
+		clear(parts)
+		parts[1] = `\binom` + stack
+	}
+}
+
+var bracketedTables = map[string]string{"()": "pmatrix", "[]": "bmatrix", "||": "vmatrix", `\|\|`: "Vmatrix", `\{`: "cases"}
 
 // join puts TeX side by side, with a space only where two parts would merge.
 func join(parts ...string) string {
@@ -189,7 +214,11 @@ func (e *expr) fenced() string {
 		}
 		parts = append(parts, arg.tex())
 	}
-	return join(append(parts, symbolsTeX(attribute("close", ")")))...)
+	parts = append(parts, symbolsTeX(attribute("close", ")")))
+	if inner := e.arg(0).only(); len(e.args) == 1 && inner != nil && (inner.name == "mtable" || inner.name == "mfrac") {
+		absorbBrackets(parts)
+	}
+	return join(parts...)
 }
 
 func (e *expr) enclosed() string {

@@ -269,7 +269,7 @@ func (p *Parser) push(tag lex.Tag, attrs []byte) {
 		o.list = int32(len(p.lists) - 1)
 		o.number = p.numberItem(attrs)
 	case lex.Table:
-		p.startTable()
+		p.startTable(attrs)
 	case lex.Tr:
 		if inTable {
 			p.startRow()

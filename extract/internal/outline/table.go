@@ -44,11 +44,12 @@ const widestSpan = 64
 
 // An openTable is a table whose end has not come.
 type openTable struct {
-	index     int32 // in Page.tables
-	inHead    bool
-	hasHeader bool
-	hasRows   bool  // some line is a row of it
-	rows      int32 // begun so far
+	index      int32 // in Page.tables
+	alignsText bool  // its rows are lines of text, as in Doxygen's declarations
+	inHead     bool
+	hasHeader  bool
+	hasRows    bool  // some line is a row of it
+	rows       int32 // begun so far
 	// below has, for each column, the first row that no cell above reaches into.
 	below [widestSpan]int32
 
@@ -67,8 +68,13 @@ type openCell struct {
 
 func (p *Parser) table() *openTable { return &p.tables[len(p.tables)-1] }
 
-func (p *Parser) startTable() {
-	p.tables = append(p.tables, openTable{index: int32(len(p.page.tables)), firstCell: len(p.cells)})
+func (p *Parser) startTable(attrs []byte) {
+	class, _ := lex.Lookup(attrs, "class")
+	p.tables = append(p.tables, openTable{
+		index:      int32(len(p.page.tables)),
+		firstCell:  len(p.cells),
+		alignsText: string(class) == "memname" || string(class) == "mlabels",
+	})
 	p.page.tables = append(p.page.tables, tableColumns{})
 }
 
@@ -150,6 +156,8 @@ func (p *Parser) endRow(o *open) {
 	case t.isLayout:
 		p.dropGutter(cells)
 	case !p.cellsHoldAll(cells, o.lines):
+	case t.alignsText:
+		p.joinLines(o)
 	case p.isEquation(cells):
 		p.joinLines(o).Kind = Formula
 	case t.column > 1 || t.hasRows:
