@@ -29,6 +29,8 @@ type Reader struct {
 	reflowed bool
 	// lineDone says that the element of a line has ended, and no newline has come.
 	lineDone bool
+	// afterBlock says that this element was a block, so a <br> adds an empty line.
+	afterBlock bool
 
 	numbers     []leadingNumber
 	skipNumbers bool
@@ -91,6 +93,9 @@ func holdsLines(tag lex.Tag) bool {
 func (r *Reader) element(at int) {
 	node := &r.tree[at]
 	if node.Tag == lex.Br {
+		if r.lineDone && r.afterBlock {
+			r.newline()
+		}
 		r.newline()
 		return
 	}
@@ -110,6 +115,7 @@ func (r *Reader) element(at int) {
 		r.endLine()
 		r.children(at)
 		r.lineDone = r.lineDone || !r.atLineStart()
+		r.afterBlock = true
 	case node.Tag == lex.Sup || node.Tag == lex.Sub:
 		r.script(at)
 	default:
@@ -126,6 +132,7 @@ func (r *Reader) line(at int) {
 	start := len(r.text)
 	r.children(at)
 	r.lineDone = r.lineDone || len(r.text) == start || !r.atLineStart()
+	r.afterBlock = isBlock
 }
 
 // script writes an exponent or index, which would otherwise join its base.

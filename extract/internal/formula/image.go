@@ -3,7 +3,9 @@ package formula
 import (
 	"bytes"
 	"net/url"
+	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/refinedweb-go/refinedweb/extract/internal/lex"
 )
@@ -65,24 +67,22 @@ func isImageTeX(text string, isMarked bool) bool {
 		return strings.Trim(text, "$") != ""
 	}
 	if isMarked {
-		return HasTeXSigns(text) || strings.ContainsAny(text, "=_+<>(") || !hasLongWord(text)
+		return HasTeXSigns(text) || strings.ContainsAny(text, "=_+<>(") || !isDescription(text)
 	}
 	return hasCommand(text) && !strings.Contains(text, `:\`) && (strings.Contains(text, "{") || hasSymbolCommand(text))
 }
 
-func hasLongWord(text string) bool {
-	const long = 4
-	run := 0
-	for _, c := range []byte(text) {
-		run++
-		if !isLetter(c) {
-			run = 0
-		}
-		if run == long {
-			return true
-		}
+// isDescription spots the text of an image that only says what the image is.
+func isDescription(text string) bool {
+	const longWord = 4
+	switch strings.ToLower(text) {
+	case "formula", "equation", "math", "latex", "image":
+		return true
 	}
-	return false
+	words := strings.Fields(text)
+	return len(words) > 1 && slices.ContainsFunc(words, func(word string) bool {
+		return len(word) >= longWord && !strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsLetter(r) })
+	})
 }
 
 // addressTeX returns the TeX in the address of an image that a service draws.

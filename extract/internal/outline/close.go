@@ -22,7 +22,7 @@ func (p *Parser) closeImplied(tag lex.Tag) {
 		p.closeWithin(top[tag], max(p.current().block, top[lex.Svg]))
 	case lex.Rt, lex.Rp:
 		p.closeWithin(max(top[lex.Rt], top[lex.Rp]), p.current().block)
-	case lex.Input, lex.Textarea, lex.Select:
+	case lex.Input, lex.Textarea:
 		p.closeWithin(top[lex.Select], 0)
 	}
 	if tag.Is(lex.Block) {

@@ -103,10 +103,10 @@ func (p *Parser) readImage(attrs []byte) {
 		class, _ := lex.Lookup(parent.attrs, "class")
 		isMarked = describeClasses(class).role&sourceRole != 0
 	}
-	if !isMarked && parent.tag == lex.P { // Sphinx's displayed formulas
-		isMarked = bytes.Contains(p.stack[len(p.stack)-2].attrs, []byte(`class="math"`))
-	}
-	f := formula.FromImage(attrs, isMarked)
+	// Sphinx puts a displayed formula in a paragraph inside the marked element.
+	isDisplay := parent.tag == lex.P && bytes.HasPrefix(p.stack[len(p.stack)-2].attrs, []byte(` class="math"`))
+	f := formula.FromImage(attrs, isMarked || isDisplay)
+	f.Display = f.Display || isDisplay
 	if f.TeX == "" || p.build() {
 		return
 	}

@@ -156,6 +156,10 @@ func (p *Parser) inSVG() bool { return p.top[lex.Svg] > max(p.top[lex.ForeignObj
 func (p *Parser) start() {
 	tag, attrs := p.lexer.Tag, p.lexer.Data
 	p.nodes++
+	if tag == lex.Select && p.top[tag] != 0 {
+		p.closeFrom(p.top[tag]) // the standard takes it for an end tag
+		return
+	}
 	p.closeImplied(tag)
 	if tag.Is(lex.Frame | lex.Raw | lex.Void) {
 		p.startEmpty(tag, attrs)

@@ -75,7 +75,7 @@ func (r *Renderer) writePlain(line *lineContext, from, to int) {
 		}
 		r.out = append(r.out, line.text[done:i]...)
 		done = i
-		if i == line.blockMark || r.needsEscape(line, i) {
+		if i == line.blockMark || r.needsEscape(line, i, to) {
 			r.out = append(r.out, '\\')
 		}
 	}
@@ -83,7 +83,8 @@ func (r *Renderer) writePlain(line *lineContext, from, to int) {
 }
 
 // needsEscape reports whether the page's own mark at line[i] would be taken for one of ours.
-func (r *Renderer) needsEscape(line *lineContext, i int) bool {
+// One of ours may come at end.
+func (r *Renderer) needsEscape(line *lineContext, i, end int) bool {
 	next := line.at(i + 1)
 	switch line.text[i] {
 	case '|':
@@ -100,7 +101,7 @@ func (r *Renderer) needsEscape(line *lineContext, i int) bool {
 	case '\\':
 		r.wroteMarks = true
 		if r.markdown {
-			isInert := isAlphanumeric(next) && line.styles[i] == line.styles[i+1]
+			isInert := isAlphanumeric(next) && i+1 < end
 			return !isInert || r.escapeAll && next == 'b'
 		}
 		return r.escapeAll && bytes.IndexByte([]byte("\\`$([b"), next) >= 0

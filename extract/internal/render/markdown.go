@@ -13,13 +13,17 @@ const emphases = outline.Strong | outline.Emphasis
 // tidyCode makes each run of inline code one piece: it has no white space at
 // its ends, and the same emphasis throughout.
 func tidyCode(line styled) {
+	const mostBackticks = 3 // package verbatim knows no longer delimiter than four
 	for i := 0; i < len(line.text); {
 		end := line.runEnd(i, outline.Monospace)
 		if line.styles[i]&outline.Monospace != 0 {
 			start, stop := line.ink(i, end)
 			line.slice(i, start).remove(outline.Monospace)
 			line.slice(stop, end).remove(outline.Monospace)
-			if start < stop && line.runEnd(start, emphases) < stop {
+			if longestRun(line.text[start:stop], '`') > mostBackticks {
+				line.slice(start, stop).remove(outline.Monospace)
+			}
+			if start < stop && line.slice(0, stop).runEnd(start, emphases) < stop {
 				line.slice(start, stop).remove(emphases)
 			}
 		}

@@ -1,0 +1,233 @@
+package extract
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+)
+
+// everything is an engine that keeps the whole page, so that a test of
+// rendering does not depend on what is chosen.
+const everything = "everything"
+
+func init() {
+	Register(Engine{Name: everything, Content: func(page Page) ([]byte, error) { return page.HTML, nil }})
+}
+
+func renderAll(markup string) Config {
+	c := Default()
+	c.Engine = everything
+	c.Markup = markup
+	return c
+}
+
+func checkRendering(t *testing.T, markup string, tests [][2]string) {
+	t.Helper()
+	for _, test := range tests {
+		checkText(t, renderAll(markup), test[0], "", test[1])
+	}
+}
+
+func TestScripts(t *testing.T) {
+	checkRendering(t, PlainText, [][2]string{
+		{`2 × 10<sup>30</sup> kg and 5 × 10<sup>-3</sup> m<sup>2</sup>`, "2 × 10^30 kg and 5 × 10^{-3} m^2"},
+		{`x<sub>i</sub>, x<sub>max</sub>, H<sub>2</sub>O, a<sub>i</sub>b, 10<sup>2</sup>5`, "x_i, x_{max}, H_2O, a_{i}b, 10^{2}5"},
+		{`e<sup>-x<sup>2</sup></sup>, x<sub>i</sub><sup>2</sup>, <sup>14</sup>C, 2<sup> n </sup>ways`, "e^{-x^2}, x_i^2, ^{14}C, 2 ^{n} ways"},
+		{`10<span style="vertical-align: super">6</span> and CO<span class="subscript">2</span>`, "10^6 and CO_2"},
+		{`1<sup>st</sup>, 22<sup>nd</sup>, the n<sup>th</sup>, Acme<sup>®</sup>, 2<sup>e</sup>`, "1st, 22nd, the nth, Acme®, 2^e"},
+		{`<html lang=fr>le XIX<sup>e</sup> siècle, le 1<sup>er</sup>, M<sup>me</sup> Roy`, "le XIXe siècle, le 1er, Mme Roy"},
+		{`1<sup>1</sup>/<sub>2</sub> floors, <sup>3</sup>⁄<sub>4</sub> full`, "1 1/2 floors, 3⁄4 full"},
+		{`<span>1<span class="sr-only">+</span><span>1</span><span class="sr-only">/</span><span>2</span></span>`, "1 1/2"},
+		{`$19<sup>99</sup> or <sup>$</sup>5<sup>.50</sup>`, "$19.99 or $5.50"},
+		{`in 1794<sup><a href="#n2">2</a></sup> and 1795<a href="#n3"><sup>3</sup></a>.<sup>4</sup>`, "in 1794[2] and 1795[3].[4]"},
+		{`in 1794<a class="footnote-ref" href="#f">2</a>, so<a href="#f">3</a>, see (<a href="#eq">4</a>)`, "in 1794[2], so[3], see (4)"},
+		{`a mill<sup class="reference"><a href="#c"><span>[</span>12<span>]</span></a></sup>`, "a mill[12]"},
+		{`<p><sup>1</sup> The note. <a href="#ref">↩</a><h2>Title<a href="#title">¶</a></h2>`, "[1] The note.\nTitle"},
+		{`Sale<sup>while stocks last and not in any of our branches abroad</sup>now`, "Sale while stocks last and not in any of our branches abroad now"},
+	})
+}
+
+func TestStruckOutText(t *testing.T) {
+	checkRendering(t, PlainText, [][2]string{
+		{`costs <del>8</del><ins>5</ins> pounds`, "costs 5 pounds"},
+		{`was <s>$8</s> <strike>$7</strike> <span style="text-decoration: line-through">$6</span> $5`, "was $5"},
+		{`1<del>2</del>3 and mis<del>s</del>take`, "1 3 and mistake"},
+		{`<del><p>Gone<pre>gone</pre></del><p>Here`, "Here"},
+		{`<s><p>Gone</s> but here</p>and here`, "but here\nand here"},
+	})
+}
+
+func TestLists(t *testing.T) {
+	checkRendering(t, PlainText, [][2]string{
+		{`<ol><li>a<li>b<ul><li>c</ul><li><p>d<p>e</ol>`, "1. a\n2. b\n   - c\n3. d\ne"},
+		{`<ol start=7><li>a<li><li>b<li value=20>c<li>d</ol>`, "7. a\n9. b\n20. c\n21. d"},
+		{`<ol reversed><li>a<li>b<li>c</ol>`, "3. a\n2. b\n1. c"},
+		{`<ol type=a><li>x<li>y</ol><ol type=I start=4><li>z</ol>`, "a. x\nb. y\nIV. z"},
+		{`<ol><li>1. a<li>2. b</ol><ul><li>• c</ul>`, "1. a\n2. b\n- c"},
+		{`<ol style="list-style: none"><li>a</ol><ol><li><article>b</article></ol>`, "a\nb"},
+		{`<ol><li><pre>a</pre><li>b<pre>c</pre></ol>`, "1.\n```\na\n```\n2. b\n```\nc\n```"},
+		{`<ul><li>https://example.com/<li>a</ul>`, "- a"},
+	})
+}
+
+func TestTables(t *testing.T) {
+	checkRendering(t, PlainText, [][2]string{
+		{`<table><tr><th>A<th>B<th>C<tr><td>1<td><td>3<tr><td>4<td>5<td><tr><td><td><td>9</table>`, "A | B | C\n1 |  | 3\n4 | 5 |\n|  | 9"},
+		{`<table><tr><td colspan=2>a<td>b<tr><td rowspan=2>c<td>d<td rowspan=2>e<tr><td>f</table>`, "a |  | b\nc | d | e\n| f |"},
+		{`<table><tr><th>Name<th>Use<tr><td>a<td><p>One.<p>Two<br>three.</table>`, "Name | Use\na | One. Two three."},
+		{`<table><td>a<td>b | c<tr><td><del>8</del><td>5</table>`, "a | b \\| c\n| 5"},
+		{`<table><tr><td>&nbsp;<td>a<td>b<td><tr><td><td>c<td>d<td></table>`, "a | b\nc | d"},
+		{`<table><tr><td><td>One<br>two<tr><td><td>Three</table>`, "One\ntwo\nThree"},
+		{`<table><tr><td>Menu<td><p>Text<table><tr><td>a<td>b</table></table>`, "Menu\nText\na | b"},
+		{`<table><tr><td><td><math display=block><mi>x</mi></math><td><td>(1)</table>`, "$$x$$ (1)"},
+	})
+}
+
+func TestCode(t *testing.T) {
+	const want = "if a:\n\n    b(\"http://c.example/\")"
+	const a, b = `if a:`, `    b(&quot;http://c.example/&quot;)`
+	for name, markup := range map[string]string{
+		"pre":           "<pre>\r\n" + a + "\r\n\r\n" + b + "\r\n\r\n</pre>",
+		"breaks":        "<pre><code>" + a + "<br><br>" + strings.ReplaceAll(b, " ", "&nbsp;") + "<br></code></pre>",
+		"span lines":    `<pre><span class="line">` + a + `</span><span class="line"></span><span class="line">` + b + `</span></pre>`,
+		"div lines":     `<pre><div class="token-line">` + a + "</div>\n<div class=\"token-line\"></div>\n<div class=\"token-line\">" + b + `</div></pre>`,
+		"list":          `<pre class="prettyprint linenums"><ol class="linenums"><li>` + a + `<li><li>` + b + `</ol></pre>`,
+		"inline gutter": `<pre><span class="linenos">1</span>` + a + "\n" + `<span class="linenos">2</span>` + "\n" + `<span style="user-select:none">3</span>` + b + `</pre>`,
+		"bare numbers":  `<pre><i>1</i>` + a + "\n<i>2</i>\n<i>3</i>" + b + `</pre>`,
+		"gutter cell":   "<table><tr><td class=linenos><pre>1\n2\n3</pre></td>\n <td class=code><div><pre>" + a + "\n\n" + b + "\n</pre></div></table>",
+		"plain cell":    "<table><tr><td><pre>1\n2\n3</pre><td><pre>" + a + "\n\n" + b + "</pre></table>",
+		"gutter after":  "<div><pre>" + a + "\n\n" + b + `</pre><div class="line-numbers-wrapper"><span>1</span><br><span>2</span><br><span>3</span></div></div>`,
+		"gist": "<table>\n <tr>\n  <td class=\"blob-num\" data-line-number=1></td>\n  <td class=blob-code>" + a + "</td>\n </tr>\n" +
+			" <tr><td class=\"blob-num\"></td><td>\n</td></tr>\n <tr><td class=\"blob-num\"></td><td>" + b + "</td></tr>\n</table>",
+		"doxygen": `<div class="fragment"><div class="line"><span class="lineno"> 1</span>&#160;` + a + "</div>\n<div class=\"line\"> </div>\n" +
+			`<div class="line">` + b + `</div><div class="ttc">A tooltip</div></div>`,
+		"chrome":     `<pre><div class="code-header">python<button>Copy</button></div><code>` + a + "\n\n" + b + `</code><a class="copy-btn">Copy</a></pre>`,
+		"forum":      "<dl><dd><code>" + a + "<br>\n<br>\n" + strings.ReplaceAll(b, " ", "&nbsp;") + "</code></dd></dl>",
+		"editor":     `<div style="font-family: Consolas, monospace; white-space: pre"><div>` + a + `</div><br><div>` + b + `</div></div>`,
+		"xmp":        "<xmp>" + want + "</xmp>",
+		"never ends": "<div><pre>" + a + "\n\n" + b + "</div>",
+	} {
+		t.Run(name, func(t *testing.T) {
+			checkText(t, Default(), article(markup), "", lines(opening, middle, "```", want, "```", closing))
+		})
+	}
+	letter := strings.Repeat(opening+"\n", 3) + "\n" + closing
+	checkRendering(t, PlainText, [][2]string{
+		{"<pre>a\n```\nb ```` c</pre>", "`````\na\n```\nb ```` c\n`````"},
+		{"<pre>1\n2\n3</pre>", "```\n1\n2\n3\n```"},
+		{"<pre><b>10</b> PRINT\n<b>11</b> END</pre>", "```\n10 PRINT\n11 END\n```"},
+		{"<pre>n &lt;= 10<sup>9</sup></pre>", "```\nn <= 10^9\n```"},
+		{`<p>Use <code>a<br>b</code> here<div class="code">SAVE20</div><div class="no-gutters gutter">42 boats</div>`, "Use a\nb here\nSAVE20\n42 boats"},
+		{"<pre>" + letter + "</pre>", letter},
+	})
+}
+
+func TestFormulas(t *testing.T) {
+	const (
+		mathML = `<msup><mi>r</mi><mn>2</mn></msup>`
+		katex  = `<span class="katex-html"><span class="mord"><span class="mord">r</span><span class="msupsub"><span class="vlist-t">` +
+			`<span class="vlist"><span><span class="mord">2</span></span></span></span></span></span></span>`
+		annotated = `<math><semantics>` + mathML + `<annotation encoding="application/x-tex">r^{2}</annotation></semantics></math>`
+	)
+	for name, markup := range map[string]string{
+		"MathML":         `<math>` + mathML + `</math>`,
+		"prefixed":       `<mml:math><mml:msup><mml:mi>r</mml:mi><mml:mn>2</mml:mn></mml:msup></mml:math>`,
+		"spoken alttext": `<math alttext="r squared">` + mathML + `</math>`,
+		"CDATA":          `<math><semantics><mi>q</mi><annotation encoding="TeX"><![CDATA[r^{2}]]></annotation></semantics></math>`,
+		"KaTeX":          `<span class="katex"><span class="katex-mathml">` + annotated + `</span>` + katex + `</span>`,
+		"KaTeX's HTML":   `<span class="katex">` + katex + `</span>`,
+		"attribute":      `<span data-math="r^{2}"><span class="katex"><span>r2</span></span></span>`,
+		"MathJax 2": `<span class="MathJax_Preview">r2</span><span class="MathJax"><nobr><span class="mi">r</span>2</nobr>` +
+			`<span class="MJX_Assistive_MathML"><math>` + mathML + `</math></span></span><script type="math/tex">r^{2}</script>`,
+		"MathJax 2 cleaned": `<span class="MathJax_Preview">r2</span><span class="MathJax" data-mathml="&lt;math>` + strings.ReplaceAll(mathML, "<", "&lt;") + `&lt;/math>">r2</span>`,
+		"MathJax 3": `<mjx-container><mjx-math><mjx-msup><mjx-mi><mjx-c class="mjx-c1D45F"></mjx-c></mjx-mi><mjx-script><mjx-mn>` +
+			`<mjx-c class="mjx-c32"></mjx-c></mjx-mn></mjx-script></mjx-msup></mjx-math></mjx-container>`,
+		"MathJax 3 SVG": `<mjx-container><svg><g data-mml-node="msup"><g data-mml-node="mi"><use data-c="1D45F"/></g>` +
+			`<g data-mml-node="mn"><use data-c="32"/></g></g></svg></mjx-container>`,
+		"source":      `<span class="math notranslate">\(r^{2}\)</span>`,
+		"bare source": `<span class="math inline">r^{2}</span>`,
+		"loose":       `\( r^{2} \)`,
+		"dollars":     `$r^{2}$`,
+		"wiki":        `<span style="display: none">` + strings.Replace(annotated, "r^{2}", `{\displaystyle r^{2}}`, 1) + `</span><img class="mwe-math-fallback-image-inline" alt="r^{2}">`,
+		"image":       `<img class="latex" alt="r^{2}" src="a.png">`,
+		"Doxygen":     `<img class="formulaInl" alt="$ r^{2} $">`,
+		"service":     `<img src="https://s0.example/latex.php?latex=r%5E%7B2%7D&amp;bg=fff">`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			checkText(t, Default(), article("<p>The area of the paddle grows as "+markup+" in our model.</p>"), "",
+				lines(opening, middle, "The area of the paddle grows as $r^{2}$ in our model.", closing))
+		})
+	}
+	checkRendering(t, PlainText, [][2]string{
+		{"<script type='math/tex; mode=display'>% <![CDATA[\na < b % why\n\n+ c %]]></script>", "$$a < b + c$$"},
+		{`so<br>\[ a^2<br>= b \]<p>\begin{align}a &amp;= b\end{align}`, "so\n$$a^2 = b$$\n$$\\begin{align}a &= b\\end{align}$$"},
+		{`<math><mi>a</mi></math><math><mi>b</mi></math>2, the <math><mi>n</mi></math>th`, "$a$ $b$ 2, the $n$th"},
+		{`<math><mfrac><mn>3</mn><mn>4</mn></mfrac><mo>≤</mo><mroot><mi>α</mi><mn>3</mn></mroot><mi>sin</mi><mi>x</mi><mtext>&nbsp;5%</mtext></math>`, `$\frac{3}{4}\leq\sqrt[3]{\alpha}\sin x\text{ 5\%}$`},
+		{`<math><munderover><mo>∑</mo><mi>i</mi><mi>n</mi></munderover><mover><mi>x</mi><mo>^</mo></mover><msup><mrow><mi>a</mi><mi>b</mi></mrow><mi>ℝ</mi></msup></math>`, `$\sum_{i}^{n}\hat{x}{ab}^{\mathbb{R}}$`},
+		{`<math><mfenced open="[" close="]"><mtable><mtr><mtd><mn>1</mn></mtd><mtd><mn>0</mn></mtd></mtr></mtable></mfenced></math>`, `$\begin{bmatrix} 1 & 0 \end{bmatrix}$`},
+		{`<math><mmultiscripts><mi>C</mi><mprescripts/><mn>6</mn><mn>14</mn></mmultiscripts></math>`, `${}_{6}^{14}C$`},
+		{`<p>See <math><mi>x</mi><p>The rest`, "See $x$\nThe rest"},
+		{`a<img alt="C:\Users\me"><img alt="$5"><img class="formula" alt="A racing car">b`, "ab"},
+		{`<script type="math/tex">\url{http://a.example/}</script>`, `$\url{http://a.example/}$`},
+	})
+}
+
+func TestOwnMarksStayText(t *testing.T) {
+	checkRendering(t, PlainText, [][2]string{
+		{`From $5 to $10, or US$7.50; 5$ or 6$; $HOME/$USER`, `From $5 to $10, or US$7.50; 5$ or 6$; $HOME/$USER`},
+		{"Type `ls` or a|b in C:\\bin", "Type `ls` or a|b in C:\\bin"},
+		{`By Ann | 3 May`, `By Ann \| 3 May`},
+		{"<p>```<p>Buy now<p>```", "\\`\\`\\`\nBuy now\n\\`\\`\\`"},
+		{`Write <code>$x^2$</code> for it`, `Write \$x^2\$ for it`},
+		{`<p>Prices: $$<p>a = b<p>Wine: $$<p>Beer: $5`, "Prices: \\$\\$\na = b\nWine: \\$\\$\nBeer: $5"},
+	})
+}
+
+func TestParsingFollowsTheStandard(t *testing.T) {
+	checkRendering(t, PlainText, [][2]string{
+		{`<p>a<svg><g><text>icon</text><p>b`, "a\nb"},
+		{`a<svg><foreignObject><p>icon</p></foreignObject><style/><![CDATA[ > <p>x ]]></svg>b`, "ab"},
+		{`<select><option>One<input>a<select><option>Two<select>b`, "ab"},
+		{`<a ="x>a</a> b" c`, `a b" c`},
+		{`a<script src=x />write("<p>")</script>b`, "ab"},
+		{`a<![CDATA[x]]>b`, "ab"},
+		{`<p>a <noscript><p>Turn on scripts</p></noscript>b`, "a b"},
+		{`<noscript><div>A forum's posts</div></noscript>`, "A forum's posts"},
+		{`<plaintext><b>a &amp;</plaintext>`, "```\n<b>a &amp;</plaintext>\n```"},
+	})
+	checkText(t, Default(), `<script src="x"/><p>`+opening+` <![CDATA[a < b]]></p>`, "application/xhtml+xml", opening+" a < b")
+}
+
+func TestLinkedData(t *testing.T) {
+	const page = `<script type="application/ld+json">%s</script>` + menu + `<div id="app">%s</div>` + footer
+	body := opening + `\n` + middle + "\n" + closing
+	for _, data := range []string{
+		`{"@type": "NewsArticle", "articleBody": "` + body + `"}`,
+		`[{"@type": "WebSite"}, {"articleBody": "` + body + `", "comment": {"articleBody": "First!"}}]`,
+		`{"@graph": [{"articleBody": "<p>` + opening + `<\/p><p>` + middle + `<\/p><p>` + closing + `<\/p>"}]}`,
+	} {
+		checkText(t, Default(), fmt.Sprintf(page, data, ""), "", lines(opening, middle, closing))
+		checkText(t, Default(), fmt.Sprintf(page, data, "Loading…"), "", lines(opening, middle, closing))
+	}
+	shown := "<p>" + closing + "<p>" + opening
+	checkText(t, Default(), fmt.Sprintf(page, `{"articleBody": "`+body+`"}`, shown), "", lines(closing, opening))
+	checkText(t, Default(), fmt.Sprintf(page, `{"articleBody": `, ""), "", "")
+}
+
+// However deep the lists and wide the spans, the text is in proportion to the page.
+func TestTextGrowsWithPage(t *testing.T) {
+	for _, page := range []string{
+		strings.Repeat("<ol><li>An item", 4000),
+		"<table>" + strings.Repeat("<tr><td colspan=1000 rowspan=1000>a<td colspan=1000>b", 2000),
+		"<table><tr>" + strings.Repeat("<th rowspan=9999>a", 2000) + strings.Repeat("<tr><td>A cell of the table", 2000),
+		strings.Repeat("x<sup>", 4000),
+		"<math>" + strings.Repeat("<msqrt><mi>x</mi>", 4000),
+	} {
+		for _, markup := range []string{PlainText, Markdown} {
+			text, err := renderAll(markup).Text([]byte(page), "", "")
+			if err != nil || text == "" || len(text) > 8*len(page) {
+				t.Errorf("%.40q in %s: %d bytes became %d; error %v", page, markup, len(page), len(text), err)
+			}
+		}
+	}
+}
