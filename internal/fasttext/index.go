@@ -12,20 +12,14 @@ import (
 // buckets. In a pruned model, a feature's row is its rank among those that
 // remain, so that a bitmap stands in for fastText's hash table.
 type Index struct {
-	texts      string // of the entries, end to end: words, then labels
-	ends       []int  // in texts, after a leading 0
-	slots      []slot // open addressing over the entries
-	words      uint32
-	buckets    uint32
-	minN, maxN int
-	wordNgrams int
-	present    []uint64 // a bit for each feature; nil if unpruned
-	before     []uint32 // features present before each element of present
-}
-
-type slot struct {
-	hash  uint32
-	entry uint32 // from 1; 0 is a free slot
+	dictionary  dictionary // words, then labels
+	words       uint32
+	buckets     uint32
+	minN, maxN  int
+	wordNgrams  int
+	plainLabels bool     // all start with LabelPrefix
+	present     []uint64 // a bit for each feature; nil if unpruned
+	before      []uint32 // features present before each element of present
 }
 
 // NewIndex indexes the dictionary of f.
@@ -37,18 +31,8 @@ func NewIndex(f *File) *Index {
 		maxN:       int(f.Args.MaxN),
 		wordNgrams: int(f.Args.WordNgrams),
 	}
-	entries := slices.Concat(f.Words, f.Labels)
-	var texts strings.Builder
-	x.ends = make([]int, 1, len(entries)+1)
-	for _, e := range entries {
-		texts.WriteString(e.Text)
-		x.ends = append(x.ends, texts.Len())
-	}
-	x.texts, x.slots = texts.String(), make([]slot, 2<<bits.Len(uint(len(entries))))
-	for i, e := range entries {
-		h := Hash(e.Text)
-		*x.find(e.Text, h) = slot{h, uint32(i + 1)}
-	}
+	x.dictionary = newDictionary(slices.Concat(f.Words, f.Labels))
+	x.plainLabels = !slices.ContainsFunc(f.Labels, func(e Entry) bool { return !strings.HasPrefix(e.Text, LabelPrefix) })
 	if f.Pruned {
 		x.markPresent(f.Kept)
 	}
@@ -67,18 +51,6 @@ func (x *Index) markPresent(kept []Kept) {
 	x.before = make([]uint32, len(x.present))
 	for i := 1; i < len(x.before); i++ {
 		x.before[i] = x.before[i-1] + uint32(bits.OnesCount64(x.present[i-1]))
-	}
-}
-
-func (x *Index) slot(i uint32) *slot { return &x.slots[i&uint32(len(x.slots)-1)] }
-
-// find returns the slot that holds word, or the free one where it belongs.
-func (x *Index) find(word string, h uint32) *slot {
-	for i := h; ; i++ {
-		s := x.slot(i)
-		if s.entry == 0 || s.hash == h && x.texts[x.ends[s.entry-1]:x.ends[s.entry]] == word {
-			return s
-		}
 	}
 }
 

@@ -47,15 +47,6 @@ func addToRowsPortable(matrix []float32, rows []uint32, scales, vector []float32
 	}
 }
 
-// remaindersPortable replaces each hash by base + hash%divisor, without dividing.
-// With a reciprocal of (2**32-1)/divisor, the quotient is at most one short.
-func remaindersPortable(hashes []uint32, base, divisor, reciprocal uint32) {
-	for i, h := range hashes {
-		r := h - uint32(uint64(h)*uint64(reciprocal)>>32)*divisor
-		hashes[i] = base + min(r, r-divisor)
-	}
-}
-
 // ranksPortable replaces the features that are present by their ranks, moves
 // them to the front, and returns their number.
 func ranksPortable(features []uint32, present []uint64, before []uint32) int {

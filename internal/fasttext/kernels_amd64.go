@@ -18,14 +18,6 @@ func addToRows(matrix []float32, rows []uint32, scales, vector []float32) {
 	}
 }
 
-func remainders(hashes []uint32, base, divisor, reciprocal uint32) {
-	if n := len(hashes) &^ 7; cpu.X86.HasAVX2 && n > 0 {
-		remaindersAVX2(hashes[:n], base, divisor, reciprocal)
-		hashes = hashes[n:]
-	}
-	remaindersPortable(hashes, base, divisor, reciprocal)
-}
-
 func ranks(features []uint32, present []uint64, before []uint32) int {
 	if cpu.X86.HasBMI2 && cpu.X86.HasPOPCNT && len(features) > 0 {
 		return ranksBMI2(features, present, before)
@@ -35,9 +27,6 @@ func ranks(features []uint32, present []uint64, before []uint32) int {
 
 //go:noescape
 func addBlockAVX2(sum *[block]float32, matrix []float32, stride int, rows []uint32)
-
-//go:noescape
-func remaindersAVX2(hashes []uint32, base, divisor, reciprocal uint32)
 
 //go:noescape
 func ranksBMI2(features []uint32, present []uint64, before []uint32) int

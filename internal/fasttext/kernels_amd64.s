@@ -24,40 +24,6 @@ row:
 	VZEROUPPER
 	RET
 
-// func remaindersAVX2(hashes []uint32, base, divisor, reciprocal uint32)
-TEXT ·remaindersAVX2(SB), NOSPLIT, $0-36
-	MOVQ         hashes_base+0(FP), SI
-	MOVQ         hashes_len+8(FP), CX
-	MOVL         base+24(FP), AX
-	MOVL         divisor+28(FP), BX
-	MOVL         reciprocal+32(FP), DX
-	VMOVD        AX, X5
-	VMOVD        BX, X6
-	VMOVD        DX, X7
-	VPBROADCASTD X5, Y5
-	VPBROADCASTD X6, Y6
-	VPBROADCASTD X7, Y7
-
-eight:
-	VMOVDQU  (SI), Y0
-	VPSRLQ   $32, Y0, Y2
-	VPMULUDQ Y7, Y0, Y1        // even lanes
-	VPMULUDQ Y7, Y2, Y2        // odd lanes
-	VPSRLQ   $32, Y1, Y1
-	VPBLENDD $0xaa, Y2, Y1, Y1 // quotients
-	VPMULLD  Y6, Y1, Y1
-	VPSUBD   Y1, Y0, Y0
-	VPSUBD   Y6, Y0, Y1
-	VPMINUD  Y1, Y0, Y0
-	VPADDD   Y5, Y0, Y0
-	VMOVDQU  Y0, (SI)
-	ADDQ     $32, SI
-	SUBQ     $8, CX
-	JNZ      eight
-
-	VZEROUPPER
-	RET
-
 // func ranksBMI2(features []uint32, present []uint64, before []uint32) int
 TEXT ·ranksBMI2(SB), NOSPLIT, $0-80
 	MOVQ features_base+0(FP), SI

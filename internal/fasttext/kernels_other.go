@@ -6,10 +6,6 @@ func addBlock(sum *[block]float32, matrix []float32, stride int, rows []uint32) 
 	addBlockPortable(sum, matrix, stride, rows)
 }
 
-func remainders(hashes []uint32, base, divisor, reciprocal uint32) {
-	remaindersPortable(hashes, base, divisor, reciprocal)
-}
-
 func ranks(features []uint32, present []uint64, before []uint32) int {
 	return ranksPortable(features, present, before)
 }

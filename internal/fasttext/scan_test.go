@@ -63,12 +63,14 @@ func plainRows(f *File, text string) []uint32 {
 
 func TestScanMatchesDefinition(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
-	pieces := []string{" ", " ", " ", "\n", "\x00", "\x01", "a", "b", "the", "<", ">", "é", "語", "😀", "\x80", "\xff",
-		EndOfLine, LabelPrefix, "__label__x"}
-	for range 400 {
+	pieces := []string{" ", " ", " ", "\n", "\x00", "\x01", "a", "b", "the", "<", ">", "é", "語", "😀", "\t", "\r", "\x0e", "\x08",
+		"\x80", "\xff", EndOfLine, LabelPrefix, "__label__x"}
+	const unusual = 5 // the last pieces keep a text from the vector code
+	for round := range 600 {
+		pieces := pieces[:len(pieces)-round%2*unusual]
 		f := &File{
 			Args:   Args{Buckets: 1 + random.Int32N(200), MinN: random.Int32N(4), MaxN: []int32{0, 1, 4, 4, 6}[random.IntN(5)], WordNgrams: random.Int32N(4)},
-			Words:  []Entry{{Text: "the"}, {Text: EndOfLine}, {Text: "a"}, {Text: "é"}},
+			Words:  []Entry{{Text: "the"}, {Text: EndOfLine}, {Text: "a"}, {Text: "é"}, {Text: "語語語語語語"}},
 			Labels: []Entry{{Text: "__label__x"}},
 			Pruned: random.IntN(2) == 0,
 		}
@@ -84,6 +86,9 @@ func TestScanMatchesDefinition(t *testing.T) {
 				repeats := 1
 				if random.IntN(1000) == 0 {
 					repeats = batchBytes - 2 + random.IntN(4)
+				}
+				if random.IntN(30) == 0 {
+					repeats = 6
 				}
 				text.WriteString(strings.Repeat(pieces[random.IntN(len(pieces))], repeats))
 			}
@@ -103,13 +108,11 @@ func TestRemaindersAreExact(t *testing.T) {
 		for range 1000 {
 			hashes = append(hashes, random.Uint32())
 		}
-		for _, kernel := range []func([]uint32, uint32, uint32, uint32){remainders, remaindersPortable} {
-			got := slices.Clone(hashes)
-			kernel(got, 7, divisor, math.MaxUint32/divisor)
-			for i, h := range hashes {
-				if got[i] != 7+h%divisor {
-					t.Fatalf("7 + %d %% %d = %d", h, divisor, got[i])
-				}
+		got := slices.Clone(hashes)
+		toBuckets(got, 7, divisor)
+		for i, h := range hashes {
+			if got[i] != 7+h%divisor {
+				t.Fatalf("7 + %d %% %d = %d", h, divisor, got[i])
 			}
 		}
 	}
@@ -130,8 +133,15 @@ func TestKernelsMatchPortableTwins(t *testing.T) {
 		}
 		got, want := [block]float32{1}, [block]float32{1}
 		addBlock(&got, matrix[block:], stride, a)
-		if addBlockPortable(&want, matrix[block:], stride, a); got != want {
+		addBlockPortable(&want, matrix[block:], stride, a)
+		if got != want {
 			t.Fatalf("sum of %d rows: %v, want %v", n, got, want)
+		}
+		moved, twin := slices.Clone(matrix), slices.Clone(matrix)
+		AddToRows(moved, a, matrix, matrix[:stride])
+		addToRowsPortable(twin, a, matrix, matrix[:stride])
+		if !slices.Equal(moved, twin) {
+			t.Fatalf("adding to %d rows differs", n)
 		}
 		b := slices.Clone(a)
 		if a, b = a[:ranks(a, present, before)], b[:ranksPortable(b, present, before)]; !slices.Equal(a, b) {
