@@ -47,6 +47,12 @@ func BenchmarkShapes(b *testing.B) {
 		{"rows", "<table>", "<tr><td>Oban<td>12 hours"},
 		{"cells", "<table><tr>", "<td>Twelve hours"},
 		{"nesting", "", `<div class="x"><a href="/">Next</a> ` + opening},
+		{"nested lists", "", "<ul><li>" + strings.Repeat(opening, 3)},
+		{"code", "<pre>", `<span class="n">a</span> = <span class="mi">1</span>` + "\n"},
+		{"nested code", "", `<div class="code"><code>` + strings.Repeat(opening, 5)},
+		{"formulas", "<p>", `So <math><mfrac><mi>a</mi><mn>2</mn></mfrac></math> is \(x^2\), or 10<sup>2</sup>. `},
+		{"nested formulas", "", `<span class="katex"><span class="math lineno">` + strings.Repeat("1 ", 200)},
+		{"marks", "<p>", "$5 `a` \\( | <b>*</b>, <i>a</i> $$ "},
 		{"scripts", "<p>" + opening, "<script><!-- a </script>"},
 	}
 	for _, engine := range []string{Fast} {

@@ -86,8 +86,9 @@ func (s stack) first() *expr {
 	return s[0].expr
 }
 
+// last returns the top row, unless that is the first.
 func (s stack) last() *expr {
-	if len(s) == 0 {
+	if len(s) < 2 {
 		return nil
 	}
 	return s[len(s)-1].expr

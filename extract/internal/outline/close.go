@@ -13,9 +13,9 @@ func (p *Parser) closeImplied(tag lex.Tag) {
 		p.closeWithin(top[lex.Li], max(top[lex.Ul], top[lex.Ol], top[lex.Menu], top[lex.Table]))
 	case lex.Dd, lex.Dt:
 		p.closeWithin(max(top[lex.Dd], top[lex.Dt]), max(top[lex.Dl], top[lex.Table]))
-	case lex.Tr, lex.Td, lex.Th:
+	case lex.Tr, lex.Td, lex.Th, lex.Caption:
 		p.closeWithin(max(top[lex.Td], top[lex.Th], top[lex.Caption]), top[lex.Table])
-		if tag == lex.Tr {
+		if tag == lex.Tr || tag == lex.Caption {
 			p.closeWithin(top[lex.Tr], top[lex.Table])
 		}
 	case lex.A, lex.Button:

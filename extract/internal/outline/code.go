@@ -24,7 +24,7 @@ func (p *Parser) readPre(at int32) bool {
 }
 
 func (p *Parser) isHighlighted(at int32, tree fragment.Tree) bool {
-	return bytes.Contains(p.stack[at-1].attrs, []byte("highlight")) || p.stack[at-1].tag == lex.Code ||
+	return bytes.Contains(p.wrapperAttrs(at-1), []byte("highlight")) || p.stack[at-1].tag == lex.Code ||
 		tree.Find(func(n *fragment.Node) bool {
 			class := n.Class()
 			return n.Tag == lex.Code || n.Tag == lex.Span && class != nil || code.IsBlockClass(class)
@@ -42,7 +42,7 @@ func (p *Parser) codeLanguage(at int32, tree fragment.Tree) []byte {
 		if tag := p.stack[i].tag; i < at && (tag == lex.Article || tag == lex.Main || tag == lex.Section) {
 			break
 		}
-		language = code.Language(p.stack[i].attrs)
+		language = code.Language(p.wrapperAttrs(i))
 	}
 	return language
 }

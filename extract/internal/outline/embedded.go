@@ -71,3 +71,11 @@ func (p *Parser) replace(at int32, after lex.Lexer, write func()) {
 	p.closeFrom(at)
 	p.lexer = after
 }
+
+// wrapperAttrs returns the attributes of stack[at], for one of its children to
+// look at. There may be many of those, so each sees only so much.
+func (p *Parser) wrapperAttrs(at int32) []byte {
+	const mostBytes = 512
+	attrs := p.stack[at].attrs
+	return attrs[:min(len(attrs), mostBytes)]
+}

@@ -99,8 +99,8 @@ func (p *Parser) readSource(at int32) bool {
 func (p *Parser) readImage(attrs []byte) {
 	parent := p.current()
 	isMarked := false
-	if len(parent.attrs) > 0 {
-		class, _ := lex.Lookup(parent.attrs, "class")
+	if attrs := p.wrapperAttrs(int32(len(p.stack) - 1)); len(attrs) > 0 {
+		class, _ := lex.Lookup(attrs, "class")
 		isMarked = describeClasses(class).role&sourceRole != 0
 	}
 	// Sphinx puts a displayed formula in a paragraph inside the marked element.

@@ -116,7 +116,7 @@ func (r *Renderer) isOrdinal(before, ending []byte) bool {
 	case "e", "es", "o", "a", "è", "r", "й", "я", "го":
 		// These are exponents too, so they count only in a language that has such endings.
 		language := r.page.Language
-		return len(language) > 0 && !bytes.HasPrefix(bytes.ToLower(language), []byte("en")) &&
+		return len(language) >= 2 && !bytes.EqualFold(language[:2], []byte("en")) &&
 			(unicode.IsDigit(base) || strings.ContainsRune("IVXNnD.", base))
 	}
 	return false
