@@ -121,7 +121,7 @@ func (c Config) Measure(text string) []refinedweb.Measure {
 // Explain returns the fate of each line of text that is not blank.
 func (c Config) Explain(text string) []Line {
 	var lines []Line
-	for _, f := range c.rules(c.Language).appendFates(nil, text) {
+	for _, f := range c.rules(c.Language).fates(text) {
 		lines = append(lines, Line{f.Number, f.Text, f.words, ruleNames[f.rule], f.after})
 	}
 	return lines
@@ -172,11 +172,10 @@ func (r correction) reason() string {
 }
 
 func (c *Config) correct(text, label string) correction {
-	const usualLines = 64
 	var r correction
 	var total, flagged int
 	out := rewriter{text: text}
-	for _, f := range c.rules(label).appendFates(make([]fate, 0, usualLines), text) {
+	for _, f := range c.rules(label).fates(text) {
 		out.put(f.Line.Line, f.after)
 		total += f.words
 		if f.rule != unflagged {

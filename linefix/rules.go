@@ -47,8 +47,9 @@ type verdict struct {
 	words int
 }
 
-// appendFates appends the fate of each line of text that is not blank.
-func (r *rules) appendFates(fates []fate, text string) []fate {
+// fates returns the fate of each line of text that is not blank.
+func (r *rules) fates(text string) []fate {
+	fates := make([]fate, 0, min(strings.Count(text, "\n"), len(text)/32)+1)
 	if r.KeepMeaning {
 		return r.appendFatesInContext(fates, text)
 	}

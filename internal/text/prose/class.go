@@ -27,6 +27,8 @@ const (
 	unspaced class = 7 << scriptShift
 
 	scriptShift = 5
+
+	inWord = letter | digit | combining
 )
 
 // wordLetters is where a run of an unspaced script is cut: near the length of
@@ -130,7 +132,7 @@ func InWord(r rune) bool {
 	if uint32(r) < utf8.RuneSelf {
 		return uint32(r|0x20-'a') < 26 || uint32(r-'0') < 10
 	}
-	return classes().of(r)&(letter|digit|combining) != 0
+	return classes().of(r)&inWord != 0
 }
 
 // Unspaced reports whether r is a letter of a script written without spaces.

@@ -81,7 +81,7 @@ func WordStarts(s string) iter.Seq[int] {
 		within := false
 		for i, r := range s {
 			was := within
-			within = t.of(r)&(letter|digit|combining) != 0
+			within = t.of(r)&inWord != 0
 			if within && !was && !yield(i) {
 				return
 			}

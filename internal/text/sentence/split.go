@@ -15,8 +15,14 @@ import (
 	"github.com/refinedweb-go/refinedweb/internal/text/verbatim"
 )
 
-// closers may follow a sentence's final mark, and belong to that sentence.
-const closers = "\"')]*_”’»›」』）】》〉"
+// isCloser reports whether r may follow a sentence's final mark, and belong to that sentence.
+func isCloser(r rune) bool {
+	switch r {
+	case '"', '\'', ')', ']', '*', '_', '”', '’', '»', '›', '」', '』', '）', '】', '》', '〉':
+		return true
+	}
+	return false
+}
 
 // isTerminal reports whether r is a mark that can end a sentence.
 func isTerminal(r rune) bool {
@@ -32,7 +38,12 @@ func isTerminal(r rune) bool {
 
 // Ends reports whether s ends as a sentence does.
 func Ends(s string) bool {
-	last, _ := utf8.DecodeLastRuneInString(strings.TrimRight(prose.Trim(s), closers))
+	s = prose.Trim(s)
+	last, size := utf8.DecodeLastRuneInString(s)
+	for size > 0 && isCloser(last) {
+		s = s[:len(s)-size]
+		last, size = utf8.DecodeLastRuneInString(s)
+	}
 	return isTerminal(last)
 }
 
@@ -105,7 +116,7 @@ func endOfMarks(text string, i int) int {
 	for i < len(text) {
 		r, size := utf8.DecodeRuneInString(text[i:])
 		switch rest := text[i+size:]; {
-		case isTerminal(r) || strings.ContainsRune(closers, r):
+		case isTerminal(r) || isCloser(r):
 			i += size
 		case r == '“' && strings.HasPrefix(rest, " "): // German closes with it
 			i += size

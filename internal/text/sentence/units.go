@@ -25,10 +25,15 @@ type paragraph struct {
 
 func paragraphOf(line verbatim.Line) paragraph {
 	p := paragraph{start: line.Start, end: line.End(), spans: line.Spans, row: line.Row && !hasStrayBars(line)}
-	if _, p.block = line.Block(); !p.block {
-		body := line.Text[line.Marker().Size:]
+	_, p.block = line.Block()
+	if p.block {
+		return p
+	}
+	body := line.Text[line.Marker().Size:]
+	p.start = p.end - len(body)
+	if trimmed := prose.Trim(body); len(trimmed) < len(body) {
 		p.start = p.end - len(strings.TrimLeftFunc(body, prose.IsSpace))
-		p.end = max(p.start, line.Start+len(strings.TrimRightFunc(line.Text, prose.IsSpace)))
+		p.end = p.start + len(trimmed)
 	}
 	return p
 }
@@ -41,7 +46,7 @@ func hasStrayBars(line verbatim.Line) bool {
 // paragraphs returns those of text. Lines are joined only if a sentence runs
 // over them to an end, so a list of lower-case phrases stays a list.
 func paragraphs(text string) []paragraph {
-	var all []paragraph
+	all := make([]paragraph, 0, min(strings.Count(text, "\n"), len(text)/32)+1)
 	var previous verbatim.Line
 	open := 0 // the first of all that the current line may join
 	for line := range verbatim.Lines(text) {
@@ -72,12 +77,12 @@ func continues(text string, previous, next paragraph) bool {
 		return false
 	}
 	gap := text[previous.end:next.start]
-	if strings.Count(gap, "\n") != 1 || prose.Trim(gap) != "" {
+	if gap != "\n" && (strings.Count(gap, "\n") != 1 || prose.Trim(gap) != "") {
 		return false
 	}
 	before, after := text[previous.start:previous.end], text[next.start:next.end]
 	if Ends(before) {
-		return strings.HasSuffix(before, ".") && isAbbreviation(lastWord(before[:len(before)-1])) && StartsLower(after)
+		return StartsLower(after) && strings.HasSuffix(before, ".") && isAbbreviation(lastWord(before[:len(before)-1]))
 	}
 	return StartsLower(after) || strings.HasSuffix(before, ",") || wrapsBefore(before, after)
 }

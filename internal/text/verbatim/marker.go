@@ -1,5 +1,7 @@
 package verbatim
 
+import "strings"
+
 // MarkerKind says what a line's first marks make of it.
 type MarkerKind uint8
 
@@ -22,14 +24,21 @@ func (m Marker) Item() bool { return m.Kind == Bullet || m.Kind == Numbered }
 
 // Marker returns the line's marker, or the zero Marker. A block of code has none.
 func (l Line) Marker() Marker {
-	var m Marker
 	if len(l.Spans) > 0 && l.Spans[0].Kind == Code {
+		return Marker{}
+	}
+	return markerOf(l.Text)
+}
+
+func markerOf(line string) Marker {
+	var m Marker
+	if isLetter(byteAt(line, 0)) {
 		return m
 	}
-	for at := skipBlanks(l.Text, 0); m.Kind != Heading; at = m.Size {
-		end, kind := markerAt(l.Text, at)
-		next := skipBlanks(l.Text, end)
-		if kind == 0 || next == end || next == len(l.Text) {
+	for at := skipBlanks(line, 0); m.Kind != Heading; at = m.Size {
+		end, kind := markerAt(line, at)
+		next := skipBlanks(line, end)
+		if kind == 0 || next == end || next == len(line) {
 			break
 		}
 		m = Marker{next, kind}
@@ -43,7 +52,7 @@ func markerAt(line string, at int) (end int, kind MarkerKind) {
 	switch b := byteAt(line, at); {
 	case b == '-' || b == '*':
 		return at + 1, Bullet
-	case b == "•"[0] && len(line) >= at+len("•") && line[at:at+len("•")] == "•":
+	case strings.HasPrefix(line[at:], "•"):
 		return at + len("•"), Bullet
 	case b == '>':
 		return at + 1, Quote

@@ -37,6 +37,9 @@ const (
 )
 
 func readProse(text string, standIns bool) Prose {
+	if isPlain(text) {
+		return Prose{Text: text}
+	}
 	w := proseWriter{text: text, standIns: standIns, omit: func(string) bool { return true }}
 	p := Prose{Text: w.write()}
 	if w.omitted*proseToWordy < len(p.Text) || w.omitted == 0 {
@@ -53,11 +56,32 @@ func readProse(text string, standIns bool) Prose {
 	return p
 }
 
+// isPlain is a quick test that passes most texts that are all prose.
+func isPlain(text string) bool {
+	for _, mark := range []byte("`\\|") {
+		if strings.IndexByte(text, mark) >= 0 {
+			return false
+		}
+	}
+	if strings.Count(text, "$") > 1 || strings.Contains(text, "**") || strings.Contains(text, "~~~") {
+		return false
+	}
+	for start := 0; start < len(text); {
+		end := indexFrom(text, start, '\n')
+		if marker := markerOf(text[start:end]); marker.Size > 0 && marker.Kind != Bullet {
+			return false
+		}
+		start = end + 1
+	}
+	return true
+}
+
 // A proseWriter copies a text without its marks and some of its spans.
 type proseWriter struct {
 	text     string
 	standIns bool
 	omit     func(span string) bool
+	hasStars bool
 
 	out     strings.Builder
 	copied  int // the text before this offset is dealt with
@@ -65,12 +89,13 @@ type proseWriter struct {
 }
 
 func (w *proseWriter) write() string {
-	var previous Line
+	var previous prose.Line
+	w.hasStars = strings.Contains(w.text, "**")
 	for line := range Lines(w.text) {
 		if block, alone := line.Block(); alone && w.omit(w.text[block.Start:block.End]) {
 			w.omitted += block.End - block.Start
-			w.removeLine(previous, line)
-			previous = Line{Line: prose.Line{Start: line.End()}}
+			w.removeLine(previous, line.Line)
+			previous = prose.Line{Start: line.End()}
 			continue
 		}
 		if line.Row && IsRule(line.Text) {
@@ -78,7 +103,7 @@ func (w *proseWriter) write() string {
 		} else {
 			w.writeLine(line)
 		}
-		previous = line
+		previous = line.Line
 	}
 	if w.copied == 0 {
 		return w.text
@@ -98,7 +123,7 @@ func (w *proseWriter) replace(start, end int, with string) {
 }
 
 // removeLine removes a line that is one block, and the line ending before it.
-func (w *proseWriter) removeLine(previous, line Line) {
+func (w *proseWriter) removeLine(previous, line prose.Line) {
 	standIn := ""
 	if previous.Text != "" && len(previous.Text) <= leadInBytes {
 		standIn = w.standIn(line.Text)
@@ -147,6 +172,8 @@ func (w *proseWriter) removeMarks(start, end int, row bool) {
 	mark, with := "**", ""
 	if row {
 		mark, with = "|", " "
+	} else if !w.hasStars {
+		return
 	}
 	for {
 		i := strings.Index(w.text[start:end], mark)

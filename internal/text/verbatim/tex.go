@@ -29,6 +29,9 @@ func dollarFormula(text string, at int) (end int, found bool) {
 // braces, as in \text{if $x$ is odd}.
 func closingDollar(text string, from int) (at int, found bool) {
 	const mostNested = 8
+	if strings.IndexByte(text[from:], '$') < 0 {
+		return 0, false
+	}
 	first, nested, depth := -1, 0, 0
 	for i := from; i < len(text) && nested <= mostNested && !endsParagraph(text, i); i++ {
 		switch text[i] {
@@ -81,9 +84,11 @@ func isInlineFormula(before byte, tex string, after byte) bool {
 	spaceFirst := isSpace(tex[0])
 	spaceLast := isSpace(tex[len(tex)-1])
 	opensNext := isLetter(after) || isDigit(after) || after == '_' || after == '{' || after == '(' || after == '\\'
+	if spaceLast && opensNext {
+		return false
+	}
 	command := hasCommand(tex)
-
-	if spaceLast && opensNext || strings.Count(tex, "\n") > 0 && !command {
+	if !command && strings.Contains(tex, "\n") {
 		return false
 	}
 	if spaceFirst || spaceLast {
