@@ -43,6 +43,7 @@ func TestScripts(t *testing.T) {
 		{`in 1794<a class="footnote-ref" href="#f">2</a>, so<a href="#f">3</a>, see (<a href="#eq">4</a>)`, "in 1794[2], so[3], see (4)"},
 		{`a mill<sup class="reference"><a href="#c"><span>[</span>12<span>]</span></a></sup>`, "a mill[12]"},
 		{`<p><sup>1</sup> The note. <a href="#ref">↩</a><h2>Title<a href="#title">¶</a></h2>`, "[1] The note.\nTitle"},
+		{`<p><sub>Photo by Ann</sub>`, "Photo by Ann"},
 		{`Sale<sup>while stocks last and not in any of our branches abroad</sup>now`, "Sale while stocks last and not in any of our branches abroad now"},
 	})
 }
@@ -90,6 +91,7 @@ func TestCode(t *testing.T) {
 		"pre":           "<pre>\r\n" + a + "\r\n\r\n" + b + "\r\n\r\n</pre>",
 		"breaks":        "<pre><code>" + a + "<br><br>" + strings.ReplaceAll(b, " ", "&nbsp;") + "<br></code></pre>",
 		"span lines":    `<pre><span class="line">` + a + `</span><span class="line"></span><span class="line">` + b + `</span></pre>`,
+		"marked line":   "<pre>" + `<span class="highlight-code-line">` + a + "</span>\n\n" + `<span style="display: block">` + b + "</span></pre>",
 		"div lines":     `<pre><div class="token-line">` + a + "</div>\n<div class=\"token-line\"></div>\n<div class=\"token-line\">" + b + `</div></pre>`,
 		"list":          `<pre class="prettyprint linenums"><ol class="linenums"><li>` + a + `<li><li>` + b + `</ol></pre>`,
 		"inline gutter": `<pre><span class="linenos">1</span>` + a + "\n" + `<span class="linenos">2</span>` + "\n" + `<span style="user-select:none">3</span>` + b + `</pre>`,

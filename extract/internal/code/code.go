@@ -111,7 +111,12 @@ func (r *Reader) element(at int) {
 	case r.takeLeadingNumber(at):
 	case role == lineRole:
 		r.line(at)
-	case node.Tag.Is(lex.Block) && node.Tag != lex.Td:
+	case node.Tag == lex.Td || node.Tag == lex.Th:
+		if !r.atLineStart() && !r.lineDone {
+			r.text = append(r.text, '\t')
+		}
+		r.children(at)
+	case node.Tag.Is(lex.Block):
 		r.endLine()
 		r.children(at)
 		r.lineDone = r.lineDone || !r.atLineStart()

@@ -52,7 +52,7 @@ func roleOf(node *fragment.Node) role {
 
 func classRole(class []byte, isBlock bool) role {
 	switch string(class) {
-	case "line", "code-line", "token-line", "cm-line", "ec-line", "CodeMirror-line", "view-line", "ace_line",
+	case "line", "token-line", "cm-line", "ec-line", "CodeMirror-line", "view-line", "ace_line",
 		"crayon-line", "ltx_listingline":
 		return lineRole
 	case "ln", "gl":
@@ -68,6 +68,8 @@ func classRole(class []byte, isBlock bool) role {
 	switch {
 	case len(class) < len("lnt"):
 		return codeRole
+	case bytes.HasSuffix(class, []byte("code-line")):
+		return lineRole
 	case IsGutterClass(class):
 		return gutterRole
 	case containsAny(class, "button", "btn", "toolbar", "tooltip-content", "popup", "clipboard"),
@@ -78,12 +80,14 @@ func classRole(class []byte, isBlock bool) role {
 }
 
 func styleRole(style []byte) role {
-	if !bytes.Contains(style, []byte("none")) {
+	if !containsAny(style, "none", "display") {
 		return codeRole
 	}
 	role := codeRole
 	for property, value := range lex.Declarations(style) {
 		switch {
+		case lex.Equal(property, "display") && lex.Equal(value, "block"):
+			role = max(role, lineRole)
 		case !lex.Equal(value, "none"):
 		case lex.Equal(property, "display"):
 			return chromeRole

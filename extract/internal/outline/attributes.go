@@ -44,6 +44,9 @@ func describe(e *Element, attrs []byte) description {
 		case lex.Equal(name, "class"):
 			e.Class = value
 			d.add(describeClasses(value))
+			if e.Tag.Is(lex.Phrase) && (string(value) == "d-none" || string(value) == "hidden") {
+				d.hints |= Undisplayed
+			}
 		case lex.Equal(name, "href"):
 			if e.Tag == lex.A {
 				d.style |= linkStyle(value)
@@ -117,8 +120,8 @@ func describeClasses(classes []byte) description {
 			d.style |= Note
 		case "sidenote", "marginnote":
 			d.role |= asideRole
-		case "ltx_note_outer":
-			d.hints |= Undisplayed // a tooltip that repeats its mark
+		case "ltx_note_outer", "mw-cite-backlink":
+			d.hints |= Undisplayed // a tooltip that repeats a footnote's mark, and links back from one
 		case "list-unstyled", "list-none":
 			d.role |= unmarkedRole
 		}

@@ -39,7 +39,6 @@ func (r *Renderer) writeScripts(dst *styled, text styled, depth int) {
 // writeScript adds one exponent, index or footnote's number to dst, which ends
 // in its base. rest is the text after it.
 func (r *Renderer) writeScript(dst *styled, script, rest styled, depth int) {
-	const longest = 40 // anything longer is small print
 	text := script.text
 	isRaised := script.styles[0].Script(depth) == outline.Superscript
 	base := lastRune(dst.text)
@@ -50,7 +49,7 @@ func (r *Renderer) writeScript(dst *styled, script, rest styled, depth int) {
 		dst.addString(closer, script.styles[len(text)-1]&^outline.TeX)
 	}
 	switch {
-	case len(text) > longest && bytes.Count(text, []byte(" ")) > 3, base == ' ' && bytes.Count(text, []byte(" ")) > 1:
+	case isSmallPrint(text, dst.text):
 		dst.addString(spaceUnless(base == ' '), 0)
 		enclose("", "")
 		dst.addString(spaceUnless(!isWordRune(next)), 0)
@@ -81,6 +80,23 @@ func (r *Renderer) writeScript(dst *styled, script, rest styled, depth int) {
 	}
 }
 
+// isSmallPrint spots words that are raised or lowered only to make them small.
+func isSmallPrint(text, before []byte) bool {
+	const (
+		longest     = 40
+		longestWord = 16
+	)
+	spaces := bytes.Count(text, []byte(" "))
+	first, _ := utf8.DecodeRune(text)
+	switch {
+	case len(text) > longest && spaces > 3, len(text) > longestWord && first >= firstUnspaced && unicode.IsLetter(first):
+		return true
+	case len(before) == 0:
+		return spaces > 0 || len(text) > len("ab") && !unicode.IsDigit(first)
+	}
+	return lastRune(before) == ' ' && spaces > 1
+}
+
 func spaceUnless(condition bool) string {
 	if condition {
 		return ""
@@ -94,7 +110,7 @@ func isSign(text []byte) bool {
 	case "TM", "tm", "SM", "(R)", "(TM)":
 		return true
 	}
-	return len(bytes.Trim(text, "®™©℠°ºª*†‡§¶′″'’$€£¥,.;: ")) == 0
+	return len(bytes.Trim(text, "^®™©℠°ºª*†‡§¶′″'’$€£¥,.;: ")) == 0
 }
 
 func isNumber(text []byte) bool { return len(text) > 0 && len(bytes.TrimLeft(text, "0123456789")) == 0 }
