@@ -31,7 +31,7 @@ type finder struct {
 	first  []uint32 // for each item, the earliest that equals it
 	copies []uint32 // for each earliest item, how many equal it
 	slots  []uint32 // open-addressed table of item numbers, from 1
-	sieve  []uint8
+	sieve  []uint8  // small counts or flags, for sift and repeated
 
 	starts []uint32 // for each n-gram, its first token
 	before []uint32 // for each token, the characters in all earlier tokens
@@ -54,7 +54,8 @@ type tally struct{ total, repeats, repeatChars int }
 // blocks tallies the lines and paragraphs of text and counts its characters,
 // of which a line ending is one and a blank line has none.
 func (f *finder) blocks(text string) (lines, paragraphs tally, chars int) {
-	f.lines, f.paragraphs = f.lines[:0], f.paragraphs[:0]
+	f.lines = f.lines[:0]
+	f.paragraphs = f.paragraphs[:0]
 	previous := -1
 	for line := range prose.Lines(text) {
 		b := block{prose.Key(line.Text), prose.Chars(line.Text)}
@@ -110,16 +111,19 @@ func pair(a, b uint64) uint64 { return bits.RotateLeft64(a*0x9e3779b97f4a7c15, 2
 // readPairs makes the items the 2-grams of text, after one that opens it.
 func (f *finder) readPairs(text string) {
 	likely := len(text) / 4
-	f.keys, f.before = slices.Grow(f.keys[:0], likely), append(slices.Grow(f.before[:0], likely), 0)
+	f.keys = slices.Grow(f.keys[:0], likely)
+	f.before = append(slices.Grow(f.before[:0], likely), 0)
 	var previous uint64
 	var chars uint32
 	for text != "" {
 		var tokens []prose.Token
 		tokens, text = prose.Scan(f.batch[:], text)
-		keys, before := extend(&f.keys, len(tokens)), extend(&f.before, len(tokens))
+		keys := extend(&f.keys, len(tokens))
+		before := extend(&f.before, len(tokens))
 		for i, token := range tokens {
 			chars += token.Chars
-			keys[i], before[i] = pair(previous, token.Key), chars
+			keys[i] = pair(previous, token.Key)
+			before[i] = chars
 			previous = token.Key
 		}
 	}
@@ -130,25 +134,31 @@ func (f *finder) readPairs(text string) {
 func (f *finder) sift() {
 	keys := f.keys[min(len(f.keys), 1):]
 	shift, size := tableSize(6 * len(keys))
-	sieve, spread := zeroed(&f.sieve, size), f.spread
+	sieve := zeroed(&f.sieve, size)
+	spread := f.spread
 	for _, key := range keys {
 		seen := &sieve[key*spread>>shift]
 		*seen = *seen&1<<1 | 1 // 1 for once, 3 for more often
 	}
 	f.starts = f.starts[:0]
-	starts, kept := extend(&f.starts, len(keys)), 0
+	starts := extend(&f.starts, len(keys))
+	kept := 0
 	for i, key := range keys {
-		keys[kept], starts[kept] = key, uint32(i)
+		keys[kept] = key
+		starts[kept] = uint32(i)
 		kept += int(sieve[key*spread>>shift] >> 1)
 	}
-	f.keys, f.starts = append(f.keys[:0], keys[:kept]...), starts[:kept]
+	f.keys = append(f.keys[:0], keys[:kept]...)
+	f.starts = starts[:kept]
 }
 
-// group fills first and copies from keys.
+// group finds the equal keys with a hash table, and fills first and copies.
 func (f *finder) group() {
 	keys := f.keys
 	shift, size := tableSize(2 * len(keys))
-	slots, first, copies := zeroed(&f.slots, size), zeroed(&f.first, len(keys)), zeroed(&f.copies, len(keys))
+	slots := zeroed(&f.slots, size)
+	first := zeroed(&f.first, len(keys))
+	copies := zeroed(&f.copies, len(keys))
 	for i, key := range keys {
 		at := key * f.spread >> shift
 		for slots[at] != 0 && keys[slots[at]-1] != key {
@@ -176,7 +186,8 @@ func (f *finder) commonest(n int) int {
 // repeated walks the n-grams. At one that it has met before, it adds the
 // characters of its tokens and jumps past it.
 func (f *finder) repeated(n int) (chars int) {
-	met, next := zeroed(&f.sieve, len(f.starts)), 0
+	met := zeroed(&f.sieve, len(f.starts))
+	next := 0 // the first token after the last repeat
 	for i, start := range f.starts {
 		if int(start) < next {
 			continue
@@ -196,16 +207,21 @@ func (f *finder) chars(start uint32, n int) int { return int(f.before[int(start)
 // lengthen replaces the n-grams by the (n+1)-grams that may occur twice.
 func (f *finder) lengthen() {
 	keys, starts, first, copies := f.keys, f.starts, f.first, f.copies
-	kept, leftRepeats := 0, oneIf(copies[0] > 1)
+	kept := 0
+	leftRepeats := oneIf(copies[0] > 1)
 	for i := 1; i < len(keys); i++ {
-		start, rightRepeats := starts[i-1], oneIf(copies[first[i]] > 1)
-		keys[kept], starts[kept] = pair(uint64(first[i-1]), uint64(first[i])), start
+		start := starts[i-1]
+		rightRepeats := oneIf(copies[first[i]] > 1)
+		keys[kept] = pair(uint64(first[i-1]), uint64(first[i]))
+		starts[kept] = start
 		kept += leftRepeats & rightRepeats & oneIf(starts[i] == start+1)
 		leftRepeats = rightRepeats
 	}
-	f.keys, f.starts = keys[:kept], starts[:kept]
+	f.keys = keys[:kept]
+	f.starts = starts[:kept]
 }
 
+// oneIf compiles without a branch.
 func oneIf(b bool) int {
 	if b {
 		return 1

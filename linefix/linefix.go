@@ -4,6 +4,7 @@
 package linefix
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -77,16 +78,20 @@ func (c Config) Validate() error {
 }
 
 func (p Patterns) validate() error {
-	keys := [...]string{"counters", "units", "start", "end", "anywhere"}
-	for i, phrases := range [...][]string{p.Counters, p.Units, p.Start, p.End, p.Anywhere} {
-		for _, phrase := range phrases {
-			bare := phrase
-			if keys[i] == "end" {
-				bare = strings.TrimSuffix(phrase, "...")
-			}
-			if bare == "" || bare != strings.TrimFunc(bare, isMark) || strings.Contains(bare, "  ") {
-				return fmt.Errorf("%s has %q: want words, with single spaces and no marks around them", keys[i], phrase)
-			}
+	return cmp.Or(
+		validatePhrases("counters", p.Counters, ""),
+		validatePhrases("units", p.Units, ""),
+		validatePhrases("start", p.Start, ""),
+		validatePhrases("end", p.End, "..."),
+		validatePhrases("anywhere", p.Anywhere, ""),
+	)
+}
+
+func validatePhrases(key string, phrases []string, allowedSuffix string) error {
+	for _, phrase := range phrases {
+		bare := strings.TrimSuffix(phrase, allowedSuffix)
+		if bare == "" || bare != strings.TrimFunc(bare, isMark) || strings.Contains(bare, "  ") {
+			return fmt.Errorf("%s has %q: want words, with single spaces and no marks around them", key, phrase)
 		}
 	}
 	return nil

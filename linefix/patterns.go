@@ -19,7 +19,8 @@ func (p *Patterns) isCounter(s string) bool {
 	}
 	counts := false
 	for {
-		if s = strings.TrimLeftFunc(s, isMark); s == "" {
+		s = strings.TrimLeftFunc(s, isMark)
+		if s == "" {
 			return counts
 		}
 		rest := strings.TrimLeftFunc(s, unicode.IsDigit)
@@ -91,6 +92,7 @@ func startsWord(before string) bool {
 // cut returns s without the patterns in it.
 func (p *Patterns) cut(s string) string { return p.cutEnd(p.cutStart(p.cutAnywhere(s))) }
 
+// cutStart returns s without the Start phrases that it begins with.
 func (p *Patterns) cutStart(s string) string {
 	for {
 		words := strings.TrimLeftFunc(s, isMark)
@@ -102,6 +104,7 @@ func (p *Patterns) cutStart(s string) string {
 	}
 }
 
+// cutEnd returns s without the End phrases that it ends in.
 func (p *Patterns) cutEnd(s string) string {
 	for {
 		words := strings.TrimRightFunc(s, isMark)
@@ -129,6 +132,8 @@ func endsSentence(marks string) bool {
 	return unicode.Is(unicode.Sentence_Terminal, r) && !strings.HasPrefix(marks, "..") && !strings.HasPrefix(marks, ". .")
 }
 
+// cutAnywhere returns s without the Anywhere phrases, and the brackets and
+// separators that go with them.
 func (p *Patterns) cutAnywhere(s string) string {
 	var out []byte
 	copied := 0
@@ -142,7 +147,8 @@ func (p *Patterns) cutAnywhere(s string) string {
 		}
 		before := s[copied:start]
 		if bare := strings.TrimRight(before, openers); bare != before {
-			before, rest = bare, strings.TrimLeft(rest, closers)
+			before = bare
+			rest = strings.TrimLeft(rest, closers)
 		}
 		out = append(out, before...)
 		copied = len(s) - len(strings.TrimLeft(rest, separators))

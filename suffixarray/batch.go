@@ -59,7 +59,8 @@ func (b *batch) flush(marks markWriter) {
 // only a phrase round the minimizer, so this spares SA-IS over half its work.
 func (b *batch) narrow() {
 	keep := func(hash uint64) {
-		m, window := &b.members[hash%(1<<whereBits)>>windowBits], int(hash%maxWindows)
+		m := &b.members[hash%(1<<whereBits)>>windowBits]
+		window := int(hash % maxWindows)
 		m.from = min(m.from, window)
 		m.to = max(m.to, window+1)
 	}

@@ -96,7 +96,8 @@ func induceBlocks[C letter, P Position](text []C, next, sa []P, start, stop int,
 func (b *block[C, P]) collect(sa []P, start, end int, dir direction) (n int) {
 	for slot := start; slot < end; slot++ {
 		p := sa[slot^int(dir)] ^ P(dir)
-		b.from[n&(blockSlots-1)], b.suffixes[n&(blockSlots-1)] = P(slot), p-1
+		b.from[n&(blockSlots-1)] = P(slot)
+		b.suffixes[n&(blockSlots-1)] = p - 1
 		n += positive(p)
 	}
 	return n

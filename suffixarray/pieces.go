@@ -56,7 +56,8 @@ func rankSorted[C letter, P Position](text []C, lms lmsSet, sa []P) int {
 		if ranks == 0 || !slices.Equal(piece, last) {
 			ranks++
 		}
-		sa[p/2], last = P(ranks-1), piece
+		sa[p/2] = P(ranks - 1)
+		last = piece
 	}
 
 	i := 0
@@ -131,7 +132,8 @@ func (t *pieceTable) home(key uint64) int {
 }
 
 func (t *pieceTable) id(start, end int) uint32 {
-	head, long := t.head(start, end), end-start > 7
+	head := t.head(start, end)
+	long := end-start > 7
 	key := head&^0xFF | uint64(end-start)
 	if long {
 		key = xxh3.Hash(t.text[start:end]) | 0xFF

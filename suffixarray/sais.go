@@ -83,7 +83,8 @@ func sortReduced[P Position](text []P, alphabet int, order, spare []P) {
 		slot := b.bounds[c]
 		repeats := positive(b.bounds[c+1] - slot - 1)
 		order[slot] = P(p) // final, if c occurs once
-		starts[n], text[n] = P(p), c
+		starts[n] = P(p)
+		text[n] = c
 		n += repeats | afterRepeat
 		afterRepeat = repeats
 	}
@@ -93,7 +94,8 @@ func sortReduced[P Position](text []P, alphabet int, order, spare []P) {
 	}
 	letters := 0
 	for c, isUsed := range used {
-		used[c], b.bounds[letters] = P(letters), b.bounds[c]
+		used[c] = P(letters)
+		b.bounds[letters] = b.bounds[c]
 		letters += int(isUsed)
 	}
 	for i, c := range text {
@@ -146,7 +148,8 @@ type lmsSet struct {
 
 func findLMS[C letter](text []C) lmsSet {
 	set := lmsSet{words: make([]uint64, (len(text)+63)/64)}
-	next, isS := text[len(text)-1], uint64(0)
+	next := text[len(text)-1]
+	var isS uint64
 	for w := len(set.words) - 1; w >= 0; w-- {
 		chunk := text[w*64 : min(w*64+64, len(text))]
 		var types uint64
@@ -183,7 +186,9 @@ func (s lmsSet) all() iter.Seq[int] {
 // placeLMS turns the suffix array of the reduced text, at the front of sa, into
 // the sorted LMS suffixes at the backs of their buckets, and empties the rest.
 func placeLMS[C letter, P Position](text []C, lms lmsSet, b buckets[P], sa []P) {
-	order, starts, counts := sa[:lms.count], sa[len(sa)-lms.count:], b.next
+	order := sa[:lms.count]
+	starts := sa[len(sa)-lms.count:]
+	counts := b.next
 	clear(counts)
 	i := 0
 	for p := range lms.all() {

@@ -90,7 +90,8 @@ func (m *minimizers) roll(hash uint64, gram int) uint64 {
 // limit is reached, and returns the window at which it stopped. In periodic text
 // it goes on past k-grams that equal the minimizer.
 func (m *minimizers) advance(window, limit int, periodic bool) int {
-	hash, least, total := m.hash, m.least, len(m.text)-m.k-m.grams+2
+	hash, least := m.hash, m.least
+	total := len(m.text) - m.k - m.grams + 2 // windows in the text
 	for window++; window < total; window++ {
 		gram := window + m.grams - 1
 		hash = m.roll(hash, gram)

@@ -81,7 +81,8 @@ func LCP[P Position, S Symbol](text []S, sa []P) []P {
 func permutedLCP[P Position, S Symbol](text []S, sa, lcp []P) {
 	before := P(len(text))
 	for _, p := range sa {
-		lcp[p], before = before, p
+		lcp[p] = before
+		before = p
 	}
 	shared := 0
 	for p, q := range lcp {

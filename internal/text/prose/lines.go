@@ -36,16 +36,20 @@ func Lines(text string) iter.Seq[Line] {
 
 // Trim returns s without the white space at its ends.
 func Trim(s string) string {
-	if s == "" || (s[0]-'!' <= '~'-'!' && s[len(s)-1]-'!' <= '~'-'!') {
+	if s == "" || isGraphic(s[0]) && isGraphic(s[len(s)-1]) {
 		return s
 	}
 	return strings.TrimFunc(s, IsSpace)
 }
 
+// isGraphic reports whether b is a visible ASCII character.
+func isGraphic(b byte) bool { return b >= '!' && b <= '~' }
+
 // Chars returns the number of code points in s, which is the number of bytes
 // that do not continue one.
 func Chars(s string) int {
-	chars, i := len(s), 0
+	chars := len(s)
+	i := 0
 	for ; i+8 <= len(s); i += 8 {
 		w := load(s, i)
 		chars -= sum(w &^ (w << 1) & highBits)

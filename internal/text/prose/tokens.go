@@ -3,6 +3,7 @@ package prose
 import (
 	"math/bits"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/zeebo/xxh3"
 )
@@ -61,10 +62,12 @@ func Scan(buf []Token, text string) (tokens []Token, rest string) {
 	t := classes()
 	n, i := 0, 0
 	for n < len(buf) && i < len(text) {
+		// scanBlock reads up to 16 bytes past its block.
 		if i+blockSize+16 <= len(text) && load(text, i)&highBits == 0 {
 			added, size := scanBlock(buf[n:], text[i:])
 			if size > 0 {
-				n, i = n+added, i+size
+				n += added
+				i += size
 				continue
 			}
 			if added > 0 && n > 0 {
@@ -73,10 +76,12 @@ func Scan(buf []Token, text string) (tokens []Token, rest string) {
 		}
 
 		c, size := t[text[i]], 1
-		if text[i] >= 0x80 {
+		if text[i] >= utf8.RuneSelf {
 			c, size = t.at(text, i)
 		}
-		end, chars, word := i+size, 1, uint8(1)
+		end := i + size
+		chars := 1
+		word := uint8(1)
 		switch {
 		case c&(space|combining) != 0:
 			i = end
@@ -92,7 +97,7 @@ func Scan(buf []Token, text string) (tokens []Token, rest string) {
 				chars++
 			}
 		}
-		buf[n] = Token{keyAt(text, i, end), uint32(chars), word, uint8(c & letter / letter)}
+		buf[n] = Token{Key: keyAt(text, i, end), Chars: uint32(chars), Word: word, Letter: uint8(c & letter / letter)}
 		n++
 		i = end
 		if i < len(text) && text[i] == ' ' {
@@ -113,9 +118,10 @@ func scanBlock(buf []Token, text string) (tokens, size int) {
 	inside := (1<<size - 1) &^ b.spaces
 
 	alnum := b.letters | b.digits
-	words := alnum | b.joiners&(alnum<<1)&(alnum>>1)
-	continues := words&(words<<1) | b.dots&(b.dots<<1)
-	starts, lasts := inside&^continues, inside&^(continues>>1)
+	words := alnum | b.joiners&(alnum<<1)&(alnum>>1)   // a joiner counts between two of those
+	continues := words&(words<<1) | b.dots&(b.dots<<1) // in the token of the byte before
+	starts := inside &^ continues                      // the first byte of each token
+	lasts := inside &^ (continues >> 1)
 	tokens = bits.OnesCount64(starts)
 	if tokens > len(buf) {
 		return tokens, 0
@@ -123,8 +129,10 @@ func scanBlock(buf []Token, text string) (tokens, size int) {
 	// A carry from each letter runs to the last byte of its word, and stops there.
 	lettered := (words&^lasts + b.letters&^lasts) | b.letters
 	for n := range buf[:tokens] {
-		start, last := bits.TrailingZeros64(starts)&63, bits.TrailingZeros64(lasts)&63
-		starts, lasts = starts&(starts-1), lasts&(lasts-1)
+		start := bits.TrailingZeros64(starts) & 63
+		last := bits.TrailingZeros64(lasts) & 63
+		starts &= starts - 1
+		lasts &= lasts - 1
 		chars := last - start + 1
 		var key uint64
 		if uint(chars) <= 16 {
@@ -133,7 +141,7 @@ func scanBlock(buf []Token, text string) (tokens, size int) {
 		} else {
 			key = Key(text[start : last+1])
 		}
-		buf[n] = Token{key, uint32(chars), uint8(words >> last & 1), uint8(lettered >> last & 1)}
+		buf[n] = Token{Key: key, Chars: uint32(chars), Word: uint8(words >> last & 1), Letter: uint8(lettered >> last & 1)}
 	}
 	return tokens, size
 }
@@ -143,7 +151,8 @@ func scanBlock(buf []Token, text string) (tokens, size int) {
 func (t *classTable) spacedWord(text string, i int) (end, chars int, union class) {
 	if i+8 <= len(text) {
 		chars = bits.TrailingZeros64(asciiLetters(load(text, i))^highBits) / 8
-		if i += chars; chars > 0 {
+		i += chars
+		if chars > 0 {
 			union = letter
 		}
 	}
@@ -151,7 +160,8 @@ func (t *classTable) spacedWord(text string, i int) (end, chars int, union class
 		b := text[i]
 		c, size := t[b], 1
 		if b >= 0x80 {
-			if b-0xc2 < 0x1e && i+1 < len(text) && text[i+1]&0xc0 == 0x80 { // Greek, Cyrillic, Arabic and more
+			// Greek, Cyrillic, Arabic and more have two bytes, and are worth decoding in line.
+			if b >= 0xc2 && b < 0xe0 && i+1 < len(text) && !utf8.RuneStart(text[i+1]) {
 				c, size = t[int(b&0x1f)<<6|int(text[i+1]&0x3f)], 2
 			} else {
 				c, size = t.at(text, i)

@@ -3,6 +3,7 @@ package verbatim
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // dollarFormula returns the end of the formula that the dollars at text[at]
@@ -81,38 +82,47 @@ func endsParagraph(text string, i int) bool {
 // isInlineFormula tells TeX from what stands between two prices or two shell
 // variables. It is given the bytes outside the two dollars too.
 func isInlineFormula(before byte, tex string, after byte) bool {
-	spaceFirst := isSpace(tex[0])
-	spaceLast := isSpace(tex[len(tex)-1])
-	opensNext := isLetter(after) || isDigit(after) || after == '_' || after == '{' || after == '(' || after == '\\'
-	if spaceLast && opensNext {
+	first, last := tex[0], tex[len(tex)-1]
+	// The second dollar may open the next price or variable.
+	opensNext := isLetter(after) || isDigit(after) || strings.IndexByte(`_{(\`, after) >= 0
+	if isSpace(last) && opensNext {
 		return false
 	}
 	command := hasCommand(tex)
-	if !command && strings.Contains(tex, "\n") {
+	switch {
+	case !command && strings.Contains(tex, "\n"):
 		return false
-	}
-	if spaceFirst || spaceLast {
+	case isSpace(first) || isSpace(last):
 		// MathJax allows "$ x + y $".
-		return wordPairs(tex) == 0 && (command || spaceFirst && spaceLast && !isDigit(before) && strings.ContainsAny(tex, "^_="))
-	}
-	if command && !(opensNext && strings.ContainsAny(tex[len(tex)-1:], `/\:=`)) {
+		padded := isSpace(first) && isSpace(last) && !isDigit(before)
+		return wordPairs(tex) == 0 && (command || padded && strings.ContainsAny(tex, "^_="))
+	case command:
+		// A Windows path has backslashes too, as in $dir\logs\$name.
+		return !opensNext || strings.IndexByte(`/\:=`, last) < 0
+	case isIndex(tex):
 		return true
-	}
-	if tex[0] == '^' || tex[0] == '_' && wordPairs(tex) == 0 && !isLetter(byteAt(tex, 2)) {
-		return true // the index in H$_2$O
-	}
-	if isLetter(before) || isDigit(before) {
-		return len(tex) == 1 && isLetter(tex[0]) && !opensNext
-	}
-	if opensNext {
-		// The suffix in $n$th, and not the variable in $HOME/$USER.
-		last := tex[len(tex)-1]
-		return after-'a' < 26 && !isDigit(tex[0]) && (len(tex) == 1 && isLetter(last) || strings.Contains(tex, "^") || tex[0] == '(' && last == ')' && strings.ContainsAny(tex, "+-"))
-	}
-	if isDigit(tex[0]) && !strings.ContainsAny(tex, "^_=") {
+	case isLetter(before) || isDigit(before):
+		return isSymbol(tex) && !opensNext
+	case opensNext:
+		return after >= 'a' && after <= 'z' && takesSuffix(tex)
+	case isDigit(first) && !strings.ContainsAny(tex, "^_="):
 		return wordPairs(tex) == 0
 	}
 	return wordPairs(tex) <= 2 || strings.ContainsAny(tex, "^=")
+}
+
+func isSymbol(tex string) bool { return len(tex) == 1 && isLetter(tex[0]) }
+
+// isIndex reports whether tex belongs to the word before it, as in H$_2$O, and
+// is no variable such as $_GET.
+func isIndex(tex string) bool {
+	return tex[0] == '^' || tex[0] == '_' && !isLetter(byteAt(tex, 2)) && wordPairs(tex) == 0
+}
+
+// takesSuffix reports whether letters may follow tex, as in $n$th and $(n+1)$st.
+func takesSuffix(tex string) bool {
+	isSum := tex[0] == '(' && tex[len(tex)-1] == ')' && strings.ContainsAny(tex, "+-")
+	return isSymbol(tex) || isSum || strings.Contains(tex, "^") && !isDigit(tex[0])
 }
 
 // isDisplayFormula tells TeX from what stands between two restaurants' price
@@ -122,6 +132,12 @@ func isDisplayFormula(tex string) bool {
 		return false
 	}
 	return hasCommand(tex) || strings.ContainsAny(tex, "^=") || wordPairs(tex) == 0
+}
+
+// isBracketedFormula also asks for a sign of mathematics, as Markdown writes a
+// page's own "[1]" as \[1\].
+func isBracketedFormula(tex string) bool {
+	return strings.ContainsAny(tex, "\\^_=+<>(\n") && isDisplayFormula(tex)
 }
 
 // hasCommand reports whether tex has a command such as \pi, or a braced index.
@@ -141,7 +157,7 @@ func wordPairs(tex string) int {
 	afterWord := false
 	for field := range strings.FieldsSeq(tex) {
 		word := strings.TrimRight(field, ",.;:!?")
-		isWord := depth <= 0 && len(word) >= 2 && !strings.ContainsFunc(word, func(r rune) bool { return r < 0x80 && !isLetter(byte(r)) })
+		isWord := depth <= 0 && len(word) >= 2 && !strings.ContainsFunc(word, isASCIINonLetter)
 		if isWord && afterWord && len(word) >= 3 {
 			pairs++
 		}
@@ -150,6 +166,8 @@ func wordPairs(tex string) int {
 	}
 	return pairs
 }
+
+func isASCIINonLetter(r rune) bool { return r < utf8.RuneSelf && !isLetter(byte(r)) }
 
 // backslashFormula returns the end of the formula that the backslash at
 // text[at] opens, or else the end of the character that it escapes.
@@ -161,8 +179,7 @@ func (s *scanner) backslashFormula(at int) (end int, found bool) {
 			return closer + 2, true
 		}
 	case '[':
-		// Markdown writes a page's own "[1]" as \[1\].
-		if closer, ok := closingMark(text, body, `\[`, `\]`); ok && strings.ContainsAny(text[body:closer], "\\^_=+<>(\n") && isDisplayFormula(text[body:closer]) {
+		if closer, ok := closingMark(text, body, `\[`, `\]`); ok && isBracketedFormula(text[body:closer]) {
 			return closer + 2, true
 		}
 	case 'b':
