@@ -13,6 +13,9 @@ type Document struct {
 	Page   *Page  // a crawled page whose text is yet to be extracted, or nil
 	Origin Origin
 	Schema string // column types of a typed source, such as Parquet; opaque to stages
+	// ReadURL is URL as it was read from Fields. If URL then differs from it,
+	// writers put URL into the field that it came from. Stages leave it alone.
+	ReadURL string
 }
 
 // A Page is the body of an HTTP response, in its original character encoding.

@@ -241,7 +241,7 @@ func (c *crawlReader) document() refinedweb.Document {
 		return string(c.scratch)
 	}
 	url := escapeInvalid(c.record.URI)
-	return refinedweb.Document{URL: url, Origin: refinedweb.Origin{Position: c.position}, Fields: refinedweb.Fields{
+	return refinedweb.Document{URL: url, ReadURL: url, Origin: refinedweb.Origin{Position: c.position}, Fields: refinedweb.Fields{
 		refinedweb.TextField("text"),
 		{Name: "id", Value: quote(c.record.ID)},
 		{Name: "url", Value: quote(url)},

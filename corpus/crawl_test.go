@@ -35,11 +35,11 @@ func TestCrawlFields(t *testing.T) {
 		}
 	}
 	want := []refinedweb.Document{{
-		URL: "https://example.org/a", Origin: refinedweb.Origin{File: "input", Position: 3},
+		URL: "https://example.org/a", ReadURL: "https://example.org/a", Origin: refinedweb.Origin{File: "input", Position: 3},
 		Page:   &refinedweb.Page{Body: []byte("caf\xe9"), ContentType: "text/html; charset=latin1"},
 		Fields: fields(`"<urn:uuid:64>"`, `"https://example.org/a"`),
 	}, {
-		URL: `https://example.org/%E9"`, Origin: refinedweb.Origin{File: "input", Position: 4},
+		URL: `https://example.org/%E9"`, ReadURL: `https://example.org/%E9"`, Origin: refinedweb.Origin{File: "input", Position: 4},
 		Text: "Plain text.\n", Fields: fields(`"<urn:uuid:12>"`, `"https://example.org/%E9\""`),
 	}}
 	if got.err != nil || !reflect.DeepEqual(got.docs, want) {
@@ -407,4 +407,17 @@ func TestGzipBomb(t *testing.T) {
 func TestWAT(t *testing.T) {
 	wat := record("metadata", "application/json", `{"Container":{},"Envelope":{}}`)
 	read(wat+wat).wantError(t, false, "WAT")
+}
+
+func TestIdentifiedPayloadType(t *testing.T) {
+	identified := func(media, header, body string) string {
+		return strings.Replace(response("200 OK", header, body), "WARC-Date", "WARC-Identified-Payload-Type: "+media+"\r\nWARC-Date", 1)
+	}
+	const bare = "Words before any <em>tag</em>."
+	read(identified("text/html", "", bare)+identified("application/rss+xml", "", one)+
+		identified("text/plain", "", two)+identified("application/pdf", htmlType, three)).want(t, counts{"not_html": 1}, bare, two, three)
+}
+
+func TestCrawlCopiedAsText(t *testing.T) {
+	salvage(strings.ReplaceAll(page(one), "\n", "\r\n")).wantError(t, false, "CR CR LF")
 }

@@ -158,6 +158,7 @@ func (v globView) Stat(name string) (fs.FileInfo, error) { return fs.Stat(v.FS, 
 func (v globView) ReadDir(dir string) ([]fs.DirEntry, error) {
 	entries, err := fs.ReadDir(v.FS, dir)
 	data, _ := localDataFolder(filepath.Join(v.base, dir)) // a pattern takes the shards that there are
+	dataAbove, _ := localDataFolder(filepath.Join(v.base, dir, ".."))
 	parts := strings.Split(v.pattern, "/")
 	wantsHidden := strings.Contains("/"+v.pattern, "/.")
 	return slices.DeleteFunc(entries, func(entry fs.DirEntry) bool {
@@ -168,6 +169,8 @@ func (v globView) ReadDir(dir string) ([]fs.DirEntry, error) {
 			return false
 		case data != "":
 			return !strings.HasPrefix(data+"/", entry.Name()+"/")
+		case strings.HasPrefix(dataAbove, path.Base(dir)+"/"):
+			return dataAbove != path.Base(dir)+"/"+entry.Name()
 		case isLocalData(local, entry), wantsHidden && entry.Name()[0] == '.':
 			return false
 		case doublestar.MatchUnvalidated(v.pattern, name):

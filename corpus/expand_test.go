@@ -118,3 +118,46 @@ func TestPipelineCannotOverwriteItsInput(t *testing.T) {
 		t.Errorf("error %v, and the file holds %q", err, text)
 	}
 }
+
+// The same tree gives the same files on a disk and in a bucket.
+func TestOnlyFilesAreLeftOutByName(t *testing.T) {
+	const (
+		data    = "set/_2024/e.jsonl set/citation/a.jsonl set/gov.md/c.jsonl set/notice/b.jsonl set/out/data/d.jsonl"
+		leftOut = "set/.git set/CITATION set/_temporary set/notice/README set/warc.paths.gz"
+		names   = data + ` set/CITATION set/notice/README set/.git/a set/.git/b set/_temporary/0 set/warc.paths.gz
+			set/out/report.json set/out/job/manifest.json set/out/rejected/d.jsonl`
+	)
+	makeFiles(t, names)
+	var objects []corpus.Input
+	for name := range strings.FieldsSeq(names) {
+		objects = append(objects, corpus.Input{Name: name})
+	}
+	for how, list := range map[string]func() (corpus.Listing, error){
+		"folder":         func() (corpus.Listing, error) { return corpus.List("set") },
+		"glob":           func() (corpus.Listing, error) { return corpus.List("set/*") },
+		"bucket":         func() (corpus.Listing, error) { return corpus.ListTree("set/", "", objects) },
+		"bucket pattern": func() (corpus.Listing, error) { return corpus.ListTree("set/", "*", objects) },
+	} {
+		listing, err := list()
+		var found []string
+		for _, input := range listing.Inputs {
+			found = append(found, input.Name)
+		}
+		if err != nil || filepath.ToSlash(strings.Join(found, " ")) != data || filepath.ToSlash(strings.Join(listing.LeftOut, " ")) != leftOut {
+			t.Errorf("%s: found %q, left out %q, error %v", how, found, listing.LeftOut, err)
+		}
+	}
+}
+
+func TestHuggingFaceCache(t *testing.T) {
+	const set = "hub/datasets--a--b/"
+	makeFiles(t, "hub/.locks/x hub/version.txt hub/CACHEDIR.TAG "+set+"blobs/1f "+set+"refs/main "+set+"snapshots/old/a.jsonl "+set+"snapshots/new/README.md")
+	if err := errors.Join(os.WriteFile(set+"refs/main", []byte("new"), 0o666), os.Symlink("../../blobs/1f", set+"snapshots/new/a.jsonl")); err != nil {
+		t.Skip(err)
+	}
+	wantExpansion(t, "hub "+set+" "+set+"**/*.jsonl", strings.TrimSpace(strings.Repeat(set+"snapshots/new/a.jsonl ", 3)))
+	if err := os.Remove(set + "refs/main"); err != nil {
+		t.Fatal(err)
+	}
+	runSource(corpus.Read(set), true).wantError(t, false, "several revisions")
+}

@@ -129,7 +129,8 @@ func (f *File) Emit(doc refinedweb.Document) error {
 	f.good++
 	f.locate(&doc)
 	if doc.URL == "" {
-		doc.URL = f.urls.find(doc.Fields)
+		doc.URL = f.urls.find(doc.Fields).url
+		doc.ReadURL = doc.URL
 	}
 	if !f.yield(doc) {
 		return errStopped

@@ -34,7 +34,7 @@ func isData(name string, isDir bool) bool {
 		return false
 	}
 	switch stem {
-	case "readme", "license", "licence", "copying", "notice", "citation", "citation.cff", "requirements",
+	case "readme", "license", "licence", "copying", "notice", "citation", "citation.cff", "requirements", "version", "cachedir.tag",
 		"checksum", "checksums", "md5sum", "md5sums", "sha1sums", "sha256sum", "sha256sums", "sha512sums",
 		"dataset_info.json", "dataset_infos.json", "dataset_dict.json", "state.json",
 		"_success", "_metadata", "_common_metadata", "thumbs.db", "desktop.ini":

@@ -15,10 +15,12 @@ import (
 	"github.com/refinedweb-go/refinedweb/corpus"
 )
 
-// checkAnyInput holds for every file: the outcome does not depend on how the
+func checkAnyInput(t *testing.T, file string) { checkInput(t, "", file) }
+
+// checkInput holds for every file: the outcome does not depend on how the
 // bytes arrive, and what was read can be written and read again.
-func checkAnyInput(t *testing.T, file string) {
-	c := corpus.Config{MaxLineBytes: 300, MaxRecordBytes: 300, MaxPageBytes: 2000, MaxHeaderBytes: 256, MaxDepth: 4, MaxWindowBytes: 8 << 20}
+func checkInput(t *testing.T, format corpus.Format, file string) {
+	c := corpus.Config{Format: format, MaxLineBytes: 300, MaxRecordBytes: 300, MaxPageBytes: 2000, MaxHeaderBytes: 256, MaxDepth: 4, MaxWindowBytes: 8 << 20}
 	got := runSource(c.Source(input(file)), true)
 	if got.err != nil && strings.Contains(got.err.Error(), "goroutine") {
 		t.Fatal(got.err) // a panic, which the pipeline caught

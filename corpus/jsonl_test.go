@@ -24,17 +24,20 @@ func TestLinesAsPeopleSaveThem(t *testing.T) {
 	little, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
 	big, _ := unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().String(clean)
 	for name, file := range map[string]string{
-		"byte order mark":  "\ufeff" + clean,
-		"joined files":     "\ufeff" + strings.Join(lines, "\ufeff"),
-		"CRLF":             strings.ReplaceAll(clean, "\n", "\r\n"),
-		"blank lines":      "\n \r\n" + strings.Join(lines, "\t\n\n") + "\n\n",
-		"no final newline": strings.TrimSpace(clean),
-		"spaces":           strings.NewReplacer("{", " { ", ":", " :\t", "}", " } ").Replace(clean),
-		"escapes":          strings.NewReplacer("é", `\u00E9`, "text", `te\u0078t`).Replace(clean),
-		"UTF-16LE":         little,
-		"UTF-16BE":         gzipped(big),
-		"gzip members":     gzipped(clean[:1], "", clean[1:40], clean[40:]),
-		"zstd frames":      "\x50\x2a\x4d\x18\x01\x00\x00\x00x" + zstandard(clean[:40]) + zstandard(clean[40:]),
+		"byte order mark":   "\ufeff" + clean,
+		"joined files":      "\ufeff" + strings.Join(lines, "\ufeff"),
+		"CRLF":              strings.ReplaceAll(clean, "\n", "\r\n"),
+		"bare CR":           strings.ReplaceAll(clean, "\n", "\r"),
+		"CR CR LF":          strings.ReplaceAll(clean, "\n", "\r\r\n"),
+		"CR as white space": strings.ReplaceAll(clean, ":", ":\r"),
+		"blank lines":       "\n \r\n" + strings.Join(lines, "\t\n\n") + "\n\n",
+		"no final newline":  strings.TrimSpace(clean),
+		"spaces":            strings.NewReplacer("{", " { ", ":", " :\t", "}", " } ").Replace(clean),
+		"escapes":           strings.NewReplacer("é", `\u00E9`, "text", `te\u0078t`).Replace(clean),
+		"UTF-16LE":          little,
+		"UTF-16BE":          gzipped(big),
+		"gzip members":      gzipped(clean[:1], "", clean[1:40], clean[40:]),
+		"zstd frames":       "\x50\x2a\x4d\x18\x01\x00\x00\x00x" + zstandard(clean[:40]) + zstandard(clean[40:]),
 	} {
 		t.Run(name, func(t *testing.T) {
 			got := read(file)

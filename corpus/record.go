@@ -34,16 +34,16 @@ func (m *recordMaker) complete(doc refinedweb.Document) (refinedweb.Document, er
 			return doc, fmt.Errorf("the field %q is not JSON (for a string, use SetText): %w", field.Name, err)
 		}
 	}
+	if doc.URL != doc.ReadURL {
+		doc.Fields = m.urls.store(doc)
+	}
 	if slices.ContainsFunc(doc.Fields, refinedweb.Field.IsText) {
 		return doc, nil
 	}
 	if value, set := doc.Fields.Get("text"); set && value != "null" && doc.Fields.Text("text") != doc.Text {
 		return doc, errors.New(`the field "text" differs from Text: to change the text, set Text`)
 	}
-	fields := append(make(refinedweb.Fields, 0, len(doc.Fields)+2), refinedweb.TextField("text"))
-	if _, ok := doc.Fields.Get("url"); !ok && doc.URL != "" && m.urls.find(doc.Fields) != doc.URL {
-		fields.SetText("url", doc.URL)
-	}
+	fields := append(make(refinedweb.Fields, 0, len(doc.Fields)+1), refinedweb.TextField("text"))
 	for _, field := range doc.Fields {
 		if field.Name != "text" {
 			fields = append(fields, field)

@@ -91,7 +91,7 @@ func TestWhatIsWritten(t *testing.T) {
 		`{"text":"\"\\\n\u0000<é>` + "\ufffd\"}":  {Text: "\"\\\n\x00<é>\xff"},
 		`{"text":"a","url":"https://a.test/"}`:    {Text: "a", URL: "https://a.test/"},
 		`{"text":"a","n":[ 1 ]}`:                  {Text: "a", Fields: refinedweb.Fields{{Name: "n", Value: "[\n1\n]"}, {Name: "text", Value: `"a"`}}},
-		`{"id":1,"content":"a"}`:                  {Text: "a", URL: "nested", Fields: refinedweb.Fields{{Name: "id", Value: "1"}, refinedweb.TextField("content")}},
+		`{"id":1,"content":"a"}`:                  {Text: "a", URL: "read", ReadURL: "read", Fields: refinedweb.Fields{{Name: "id", Value: "1"}, refinedweb.TextField("content")}},
 		`{"text":"<p>日本"}`:                        {Page: sjis},
 		`{"text":"<p>größer, cut in a letter: "}`: {Page: &refinedweb.Page{Body: []byte("<p>größer, cut in a letter: \xc3")}},
 	} {
@@ -219,5 +219,49 @@ func TestTwoSinksCannotShareAFile(t *testing.T) {
 	_, err := p.Run(t.Context(), corpus.Default().Source(input(`{"text":"a"}`)), corpus.Create("a.jsonl"))
 	if !strings.Contains(fmt.Sprint(err), "two sinks") || files(t, ".") != 0 {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestEditedURLIsWritten(t *testing.T) {
+	for _, record := range []string{
+		`{"text":"a","url":"@","n":1}`,
+		`{"URI":"@","text":"a"}`,
+		`{"text":"a","meta":{"n":1, "url":"@"}}`,
+		`{"text":"a","meta":"{\"url\": \"@\"}"}`,
+		`{"text":"a","meta":{"n":1,"warc_headers":{"warc-target-uri":"@"}}}`,
+	} {
+		doc := read(strings.Replace(record, "@", "http://old.test/", 1)).docs[0]
+		doc.URL = "https://new.test/"
+		if got, want := write(t, corpus.JSONL, doc), strings.Replace(record, "@", doc.URL, 1)+"\n"; got != want {
+			t.Errorf("wrote %s, want %s", got, want)
+		}
+	}
+	for want, edit := range map[string]func(*refinedweb.Document){
+		`{"text":"a","url":"set"}`: func(doc *refinedweb.Document) { doc.Fields.SetText("url", "set") },
+		`{"text":"a","url":null}`:  func(doc *refinedweb.Document) { doc.URL = "" },
+		`{"text":"a"}`:             func(doc *refinedweb.Document) { doc.Fields = doc.Fields[:1] },
+	} {
+		doc := read(`{"text":"a","url":"old"}`).docs[0]
+		edit(&doc)
+		if got := write(t, corpus.JSONL, doc); got != want+"\n" {
+			t.Errorf("wrote %s, want %s", got, want)
+		}
+	}
+	doc := read(`{"text":"a"}`).docs[0]
+	doc.URL = "new"
+	if got := write(t, corpus.JSONL, doc); got != `{"text":"a","url":"new"}`+"\n" {
+		t.Errorf("wrote %s", got)
+	}
+}
+
+func TestUnknownFormatIsRefusedBeforeReading(t *testing.T) {
+	unread := streamInput(func() io.Reader {
+		t.Error("the input was opened")
+		return strings.NewReader("")
+	})
+	for _, sink := range []refinedweb.Sink{corpus.Create(filepath.Join(t.TempDir(), "out.csv")), corpus.NewWriter(io.Discard, "csv")} {
+		if _, err := refinedweb.New().Run(t.Context(), corpus.Default().Source(unread), sink); !strings.Contains(fmt.Sprint(err), "csv") {
+			t.Errorf("got %v", err)
+		}
 	}
 }

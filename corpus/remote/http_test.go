@@ -252,3 +252,43 @@ func TestLongWaitsAreExplained(t *testing.T) {
 		t.Errorf("the user was told %q", all)
 	}
 }
+
+func TestLastingRefusal(t *testing.T) {
+	s := httpscript.Serve(t, httpscript.Status(http.StatusForbidden))
+	c := quick()
+	c.Retries = 100
+	_, err := readAll(t.Context(), c.Input(s.URL+"/a.warc.gz", -1, ""))
+	if !errors.Is(err, ErrForbidden) || !strings.Contains(err.Error(), "403") || len(s.Seen()) != 1+forbiddenRetries {
+		t.Errorf("%d requests, error %v", len(s.Seen()), err)
+	}
+}
+
+func TestConnectionLimit(t *testing.T) {
+	c := Default()
+	for name, want := range map[string]int{
+		c.BaseURL + "a.warc.gz": 10, "s3://commoncrawl/a": 0, "https://data.commoncrawl.org.mirror.invalid/a": 0, "a.warc.gz": 0,
+	} {
+		if got := c.ConnectionLimit(name); got != want {
+			t.Errorf("%s: got %d, want %d", name, got, want)
+		}
+	}
+}
+
+func TestS3NeedsItsImport(t *testing.T) {
+	if _, err := quick().Expand(t.Context(), "s3://bucket/key"); !strings.Contains(fmt.Sprint(err), `import _ "github.com/refinedweb-go/refinedweb/corpus/remote/s3"`) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestRedact(t *testing.T) {
+	for message, want := range map[string]string{
+		`Get "https://me:SECRET@a.test/b?key=SECRET": EOF`: `Get "https://a.test/b": EOF`,
+		`stat https:/me:SECRET@a.test/b?key=SECRET: gone`:  `stat https:/a.test/b: gone`,
+		`Location "/%zz?token=SECRET" is bad`:              `Location "/%zz" is bad`,
+		`s3://bucket/why?.gz: why? a?.gz`:                  `s3://bucket/why?.gz: why? a?.gz`,
+	} {
+		if got := Redact(message); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}

@@ -114,3 +114,22 @@ func BenchmarkPlanDump(b *testing.B) {
 		}
 	}
 }
+
+func TestOnlyANamedListingIsExpanded(t *testing.T) {
+	s := httpscript.Serve(t, echoPath)
+	c := quick()
+	c.BaseURL = s.URL
+	listing := save(t, "warc.paths.gz", dumpListing(3))
+	dir := filepath.Dir(listing)
+	if err := os.WriteFile(filepath.Join(dir, "a.warc.gz"), nil, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	for _, arg := range []string{dir, filepath.Join(dir, "*.gz")} {
+		if found, err := c.List(t.Context(), arg); err != nil || len(found.Inputs) != 1 || fmt.Sprint(found.LeftOut) != "["+listing+"]" {
+			t.Errorf("%s: got %+v, %v", arg, found, err)
+		}
+	}
+	if inputs := expand(t, c, listing); len(inputs) != 3 || s.URL+"/"+inputs[2].Listed != inputs[2].Name {
+		t.Errorf("got %+v", inputs)
+	}
+}

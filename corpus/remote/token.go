@@ -15,7 +15,16 @@ import (
 
 // A Secret is a string that can be read from a file of settings, but that comes
 // out empty wherever it is written or printed.
-type Secret string
+type Secret struct{ value string }
+
+// NewSecret wraps a string.
+func NewSecret(value string) Secret { return Secret{value} }
+
+// UnmarshalText takes the string as it is.
+func (s *Secret) UnmarshalText(text []byte) error {
+	s.value = string(text)
+	return nil
+}
 
 // MarshalText returns nothing.
 func (Secret) MarshalText() ([]byte, error) { return nil, nil }
@@ -24,7 +33,7 @@ func (Secret) MarshalText() ([]byte, error) { return nil, nil }
 func (Secret) Format(fmt.State, rune) {}
 
 func (c Config) token() string {
-	return strings.TrimSpace(cmp.Or(string(c.Token), os.Getenv(c.TokenEnv)))
+	return strings.TrimSpace(cmp.Or(c.Token.value, os.Getenv(c.TokenEnv)))
 }
 
 // tokenOrigin returns the scheme and host that get the token, or nil. A bare
@@ -54,7 +63,7 @@ func isLoopback(host string) bool {
 
 func (c Config) validateToken() error {
 	switch {
-	case c.Token == "" && c.TokenEnv == "":
+	case c.Token.value == "" && c.TokenEnv == "":
 		return nil
 	case c.token() == "": // the name is not quoted, lest it be the token itself
 		return errors.New("token_env names an environment variable that is not set")

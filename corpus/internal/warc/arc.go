@@ -87,7 +87,7 @@ func (r *ARCReader) peekLine(start int) (line []byte, ended bool) {
 }
 
 // endsAt reports whether the next record or the end of the input comes at end,
-// after any line ends.
+// after any line ends. A header that is garbled after its URL will do.
 func (r *ARCReader) endsAt(end int) bool {
 	after := r.In.Peek(end + lookahead)[end:]
 	gap := lineEnds(after[:min(len(after), lookahead)])
@@ -95,7 +95,8 @@ func (r *ARCReader) endsAt(end int) bool {
 	if !ended && len(line) < r.MaxHeader { // the file ends, perhaps inside a header
 		return gap > 0 || len(line) == 0
 	}
-	return new(Record).parseARC(line)
+	url, _, _ := bytes.Cut(line, []byte(" "))
+	return gap > 0 && bytes.Contains(url, []byte("://")) && !bytes.ContainsAny(url, `<"`) || new(Record).parseARC(line)
 }
 
 // skip passes over a line, and those after it up to the next header. It returns

@@ -14,6 +14,7 @@ const (
 	hasFile = 1 << iota
 	hasSchema
 	hasPage
+	hasReadURL
 )
 
 // Append appends a record that stands alone, behind its length.
@@ -59,6 +60,10 @@ func (e *encoder) append(dst []byte, doc refinedweb.Document) []byte {
 		dst[flags] |= hasPage
 		dst = appendString(appendString(dst, doc.Page.ContentType), doc.Page.Body)
 	}
+	if doc.ReadURL != doc.URL {
+		dst[flags] |= hasReadURL
+		dst = appendString(dst, doc.ReadURL)
+	}
 	return dst
 }
 
@@ -92,6 +97,10 @@ func (d *decoder) document() refinedweb.Document {
 	}
 	if flags&hasPage != 0 {
 		doc.Page = &refinedweb.Page{ContentType: d.text(), Body: []byte(d.text())}
+	}
+	doc.ReadURL = doc.URL
+	if flags&hasReadURL != 0 {
+		doc.ReadURL = d.text()
 	}
 	return doc
 }

@@ -4,10 +4,11 @@
 // behind its length. A block holds records, each behind its length. All numbers
 // are uvarints, and a string is its length and its bytes:
 //
-//	record = flags position [file] [schema] text url count (name value)* [type body]
+//	record = flags position [file] [schema] text url count (name value)* [type body] [read-url]
 //
 // File and schema are left out when they are those of the record before. The
-// field that stands for the text has an empty value.
+// field that stands for the text has an empty value. The URL as it was read is
+// left out unless it has been changed.
 package spool
 
 import (
