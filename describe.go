@@ -18,6 +18,8 @@ type Info struct {
 	Scope       Scope
 	// Columns are the fields that the stage adds to the documents that it keeps.
 	Columns []Column
+	// Rules names the measures that a step can take. See [Annotate].
+	Rules []string
 	// Mask, if set, hides personal data in a text. Earlier stages see that data,
 	// so a run applies Mask to all that its report and evidence quote.
 	Mask func(string) string

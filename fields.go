@@ -54,16 +54,50 @@ func (f Fields) Lookup(path string) (value string, ok bool) {
 	if value, ok := f.Get(path); ok {
 		return value, true
 	}
-	names := strings.Split(path, ".")
-	value, ok = f.Get(names[0])
-	for _, name := range names[1:] {
-		var members map[string]json.RawMessage
-		if json.Unmarshal([]byte(value), &members) != nil {
-			return "", false
-		}
-		value, ok = string(members[name]), members[name] != nil
+	name, path, nested := strings.Cut(path, ".")
+	value, ok = f.Get(name)
+	for ok && nested {
+		name, path, nested = strings.Cut(path, ".")
+		value, ok = member(value, name)
 	}
 	return value, ok
+}
+
+// member returns the value of a member of a JSON object. It splits the object
+// without decoding it, which is many times faster.
+func member(object, name string) (value string, ok bool) {
+	rest, ok := strings.CutPrefix(strings.TrimSpace(object), "{")
+	for ok && rest != "" {
+		var key string
+		key, rest = cutJSON(rest)
+		value, rest = cutJSON(rest)
+		if value != "" && unquote(key) == name {
+			return value, true
+		}
+	}
+	return "", false
+}
+
+// cutJSON cuts the inside of an object around its first colon, comma or closing
+// brace that is not part of a string or of a nested value.
+func cutJSON(s string) (before, after string) {
+	depth, quoted := 0, false
+	for i := 0; i < len(s); i++ {
+		switch c := s[i]; {
+		case c == '"':
+			quoted = !quoted
+		case c == '\\':
+			i++
+		case quoted:
+		case depth == 0 && (c == ':' || c == ',' || c == '}'):
+			return strings.TrimSpace(s[:i]), s[i+1:]
+		case c == '{' || c == '[':
+			depth++
+		case c == '}' || c == ']':
+			depth--
+		}
+	}
+	return "", ""
 }
 
 // Text returns the named field's string, or "" if it is absent or no string.
@@ -98,17 +132,26 @@ func (f *Fields) SetJSON(name, value string) {
 	*f = fields
 }
 
+// Delete removes the named field, if there is one.
+func (f *Fields) Delete(name string) {
+	if i := f.index(name); i >= 0 {
+		*f = slices.Delete(slices.Clone(*f), i, i+1)
+	}
+}
+
 // SetText sets the named field to a string.
-func (f *Fields) SetText(name, text string) {
+func (f *Fields) SetText(name, text string) { f.SetJSON(name, quote(text)) }
+
+// quote returns text as a JSON string.
+func quote(text string) string {
 	if !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' }) {
-		f.SetJSON(name, `"`+text+`"`)
-		return
+		return `"` + text + `"`
 	}
 	var quoted strings.Builder
 	encoder := json.NewEncoder(&quoted)
 	encoder.SetEscapeHTML(false)
 	_ = encoder.Encode(text) // a string always encodes
-	f.SetJSON(name, strings.TrimSuffix(quoted.String(), "\n"))
+	return strings.TrimSuffix(quoted.String(), "\n")
 }
 
 // SetInt sets the named field to an integer.

@@ -37,13 +37,16 @@ type record struct {
 
 // A worker has notes of its own for each step, so that workers never contend.
 type worker struct {
-	notes   []Notes
-	records []record // of the document in hand
+	notes []Notes
+	// These are of the document in hand.
+	records []record
+	draft   draft
 }
 
 func (f fusion) newWorker() *worker {
 	w := &worker{notes: make([]Notes, len(f.steps))}
 	for i := range w.notes {
+		w.notes[i].draft = &w.draft
 		w.notes[i].mask = f.runs[i].config.Mask
 		w.notes[i].record = func(doc Document) { w.records = append(w.records, record{i, doc}) }
 	}
@@ -137,6 +140,7 @@ func (f fusion) visit(v visit, w *worker) visit {
 	}
 	v.records = w.records
 	w.records = nil
+	w.draft = draft{}
 	return v
 }
 

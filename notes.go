@@ -41,6 +41,7 @@ type Notes struct {
 	record   func(Document)      // takes evidence
 	mask     func(string) string // hides personal data, or is nil
 	measured *[]Measure          // if set, collects the measures too
+	draft    *draft              // of the document in hand
 }
 
 // Count adds n to a named counter.

@@ -157,16 +157,21 @@ func (r *Report) String() string {
 	}
 	row("stage", "docs in", "docs out", "dropped", "size out", "tokens out", " main reasons")
 	for _, s := range r.Stages {
-		var reasons []string
-		for _, reason := range display.Commonest(s.Rejected, 3) {
-			reasons = append(reasons, fmt.Sprintf(" %s %s", reason, display.Count(s.Rejected[reason])))
-		}
 		dropped := display.Percent(float64(s.rejected()) / float64(max(s.DocsIn, 1)))
 		row(s.Name, display.Count(s.DocsIn), display.Count(s.DocsOut), dropped,
-			display.Bytes(s.BytesOut), display.Estimate(s.TokensOut), strings.Join(reasons, ","))
+			display.Bytes(s.BytesOut), display.Estimate(s.TokensOut), mainReasons(s.Rejected))
 	}
 	_ = table.Flush() // a Builder cannot fail
 	return out.String()
+}
+
+// mainReasons lists the commonest reasons with their counts, each after a space.
+func mainReasons(counts map[string]int64) string {
+	var reasons []string
+	for _, reason := range display.Commonest(counts, 3) {
+		reasons = append(reasons, fmt.Sprintf(" %s %s", reason, display.Count(counts[reason])))
+	}
+	return strings.Join(reasons, ",")
 }
 
 func (s *StageReport) rejected() (n int64) {

@@ -20,7 +20,7 @@ func Try(ctx context.Context, stage Stage, doc *Document) (Outcome, error) {
 	if !ok {
 		return Outcome{}, fmt.Errorf("the stage %s is not a step", stage.Name())
 	}
-	outcome, err := s.try(ctx, doc, &Notes{})
+	outcome, err := s.try(ctx, doc, &Notes{draft: &draft{}})
 	if err != nil {
 		return outcome, stageError(stage.Name(), doc.blame(err))
 	}
@@ -29,10 +29,11 @@ func Try(ctx context.Context, stage Stage, doc *Document) (Outcome, error) {
 
 // try calls the step with notes that no other goroutine uses.
 func (s *step) try(ctx context.Context, doc *Document, notes *Notes) (Outcome, error) {
+	outer := notes.measured
 	var outcome Outcome
 	notes.measured = &outcome.Measures
 	err := s.call(ctx, doc, notes)
-	notes.measured = nil
+	notes.measured = outer
 	if why, ok := errors.AsType[*verdict](err); ok {
 		outcome.Reason = why.reason
 		outcome.Cause = why.cause

@@ -24,6 +24,8 @@ type Task struct {
 	// ShardBytes tells Scan roughly how much text it will see, so that a small
 	// shard can get few sections. It is 0 if unknown, which may mean huge.
 	ShardBytes int64
+	// Subgroup, if set, divides each group further. See [Task.Group].
+	Subgroup func(refinedweb.Document) string
 	// Input tells Scan which of a job's input arguments, from 0, named the file
 	// of a document. In a pipeline it is always 0.
 	Input func(refinedweb.Origin) int
@@ -48,6 +50,19 @@ func (t *Task) Memory() int64 { return t.Run.Memory() / int64(max(t.Share, 1)) }
 
 // TempDir returns the task's private folder.
 func (t *Task) TempDir() string { return t.Dir }
+
+// Group returns a name that two documents share if they are to be compared, and
+// "" if all are. Mix it into each key. See [refinedweb.Run.Group].
+func (t *Task) Group(doc refinedweb.Document) string {
+	group := t.Run.Group(doc)
+	if t.Subgroup == nil || t.Protected {
+		return group
+	}
+	if subgroup := t.Subgroup(doc); subgroup != "" {
+		return group + "\x00" + subgroup
+	}
+	return group
+}
 
 // Write makes the task's file of a kind from what fill appends to its sections.
 // It holds an eighth of the task's memory at most.
