@@ -82,12 +82,12 @@ func (a *annotator) describe(signals Column) Info {
 
 func (a *annotator) call(ctx context.Context, doc *Document, notes *Notes) error {
 	wasPage, text := doc.Page != nil, doc.Text
-	if notes.draft.edited {
+	if notes.draft.taken && !a.first {
 		doc.Text = notes.draft.text
 	}
 	outcome, err := a.inner.try(ctx, doc, notes)
 	if !wasPage {
-		*notes.draft = draft{edited: true, text: doc.Text}
+		*notes.draft = draft{taken: true, text: doc.Text}
 		doc.Text = text
 	}
 	if err != nil {
@@ -96,30 +96,35 @@ func (a *annotator) call(ctx context.Context, doc *Document, notes *Notes) error
 	if outcome.Cause != nil {
 		return Bad(outcome.Reason, outcome.Cause)
 	}
+	if a.inner.info.Extracts {
+		doc.Page = nil // a page that gives no text goes on with none
+	}
 
 	if a.first {
 		doc.Fields.SetText(VerdictField, "")
 		doc.Fields.Delete(SignalsField)
 	}
-	if outcome.Reason != "" {
-		notes.Verdict(doc, outcome.Reason)
+	if verdict := a.inner.info.Verdict; verdict != nil {
+		outcome.Reason = verdict(*doc)
 	}
+	notes.Verdict(doc, outcome.Reason)
 	a.addSignals(doc, outcome.Measures)
 	return nil
 }
 
 // A draft is a document's text as the annotating steps so far would have left it.
 type draft struct {
-	edited bool
-	text   string
+	taken bool
+	text  string
 }
 
 const verdictCounter = "verdict:"
 
 // Verdict is how a stage that annotates says that it would drop a document.
-// Unless the document has a verdict already, it gets this one, which is counted.
+// Unless the reason is "" or the document has a verdict already, it gets this
+// one, which is counted.
 func (n *Notes) Verdict(doc *Document, reason string) {
-	if doc.Fields.Text(VerdictField) != "" {
+	if reason == "" || doc.Fields.Text(VerdictField) != "" {
 		return
 	}
 	doc.Fields.SetText(VerdictField, reason)

@@ -20,6 +20,11 @@ type Info struct {
 	Columns []Column
 	// Rules names the measures that a step can take. See [Annotate].
 	Rules []string
+	// Extracts says that the step turns a crawled page into text.
+	Extracts bool
+	// Verdict is set by a stage that marks documents rather than drop them. It
+	// returns the reason for which one that has passed it would have gone, or "".
+	Verdict func(Document) string
 	// Mask, if set, hides personal data in a text. Earlier stages see that data,
 	// so a run applies Mask to all that its report and evidence quote.
 	Mask func(string) string

@@ -134,7 +134,10 @@ func (c Config) Stage() refinedweb.Stage {
 		return nil
 	})
 	engine, _ := findEngine(c.Engine) // Validate has found it
-	return refinedweb.Versioned(renderVersion+engine.Version, step)
+	return refinedweb.With(step, func(info *refinedweb.Info) {
+		info.Version = renderVersion + engine.Version
+		info.Extracts = true
+	})
 }
 
 // renderVersion counts the changes to parsing and rendering, which all engines share.

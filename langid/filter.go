@@ -193,7 +193,7 @@ func (f *Filter) Stage() refinedweb.Stage {
 		ProseOnly  bool               `json:"prose_only,omitempty"`
 		Thresholds map[string]float64 `json:"thresholds,omitempty"`
 	}{f.languages, f.threshold, f.model.sha256, f.proseOnly, f.thresholds})
-	return textstage.Step(stageName, settings, func(doc *refinedweb.Document, notes *refinedweb.Notes) error {
+	step := textstage.Step(stageName, settings, func(doc *refinedweb.Document, notes *refinedweb.Notes) error {
 		v := f.Check(doc.Text)
 		if v.Reason == reasonEmpty {
 			return refinedweb.Drop(v.Reason)
@@ -208,5 +208,9 @@ func (f *Filter) Stage() refinedweb.Stage {
 			return refinedweb.Drop(v.Reason)
 		}
 		return nil
+	})
+	return refinedweb.With(step, func(info *refinedweb.Info) {
+		info.Rules = []string{reasonScore}
+		info.Columns = []refinedweb.Column{{Name: "language", Kind: refinedweb.KindString}, {Name: "language_score", Kind: refinedweb.KindFloat}}
 	})
 }

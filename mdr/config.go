@@ -22,6 +22,7 @@ import (
 	"github.com/refinedweb-go/refinedweb/langid"
 	"github.com/refinedweb-go/refinedweb/linefix"
 	"github.com/refinedweb-go/refinedweb/minhash"
+	"github.com/refinedweb-go/refinedweb/sample"
 	"github.com/refinedweb-go/refinedweb/suffixarray"
 	"github.com/refinedweb-go/refinedweb/urlfilter"
 )
@@ -34,6 +35,9 @@ type Config struct {
 	Order []string `toml:"order" comment:"Stages that take each other's places, in this order."`
 	// Limits is a folder of limits for each language, in the form of FineWeb 2's.
 	Limits string `toml:"limits" comment:"A folder of limits for each language, such as FineWeb 2's configs. They replace the languages' settings below."`
+	// Annotate makes the stages, but for where and top, drop and edit nothing, and
+	// write down what they find. See [refinedweb.Annotate].
+	Annotate bool `toml:"annotate" comment:"Drop and edit nothing; add the fields signals and verdict, and mark duplicates."`
 
 	// Read is no stage's: give it to a job, or use its Source method.
 	Read corpus.Config `toml:"read"`
@@ -58,6 +62,9 @@ type Config struct {
 	// No edit may follow Exact, whose spans are offsets into the text.
 	Exact  suffixarray.Config `toml:"exact"`
 	Tokens tokenCount         `toml:"-" stage:"tokens"`
+	// Where and Top come last, and so see every field. Each runs if it is set.
+	Where sample.Where `toml:"where"`
+	Top   sample.Top   `toml:"top"`
 }
 
 // Default returns the paper's whole recipe.

@@ -29,7 +29,8 @@ type Finding struct {
 func (r *Recipe) Explain(ctx context.Context, doc refinedweb.Document) ([]Finding, error) {
 	var findings []Finding
 	for _, l := range r.loaded {
-		if refinedweb.Describe(l.stage).Scope != refinedweb.PerDocument {
+		info := refinedweb.Describe(l.stage)
+		if info.Scope != refinedweb.PerDocument {
 			continue
 		}
 		before := doc
@@ -48,7 +49,7 @@ func (r *Recipe) Explain(ctx context.Context, doc refinedweb.Document) ([]Findin
 			l.explain(before, &f)
 		}
 		findings = append(findings, f)
-		if f.Stage == "extract" && f.Reason != "" {
+		if info.Extracts && f.Reason != "" {
 			break // there is no text to judge
 		}
 	}

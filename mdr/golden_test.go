@@ -94,7 +94,7 @@ func variants(t *testing.T, name string) []refinedweb.Stage {
 	for _, config := range configs {
 		config.Only(name)
 		if recipe, err := config.Load(); err == nil {
-			stages = append(stages, recipe.Stages...)
+			stages = append(stages, slices.DeleteFunc(recipe.Stages, func(s refinedweb.Stage) bool { return s.Name() != name })...)
 		}
 	}
 	if stages == nil {

@@ -42,9 +42,10 @@ func (c Config) Load() (*Recipe, error) {
 	}
 	c.followLanguage()
 	r := &Recipe{Used: map[string]string{}}
-	for _, p := range reorder(c.parts(), c.Order) {
-		if !p.always && !slices.Contains(c.Stages, p.name) {
-			continue
+	parts := c.running()
+	for _, p := range parts {
+		if c.Annotate && p.annotate != nil {
+			*p.annotate = true
 		}
 		ready, err := p.load()
 		if err != nil {
@@ -54,8 +55,18 @@ func (c Config) Load() (*Recipe, error) {
 		r.Stages = append(r.Stages, ready.stage)
 		maps.Copy(r.Used, ready.used)
 	}
+	if c.Annotate {
+		annotate(r.Stages, parts)
+	}
 	if err := refinedweb.New(r.Stages...).Validate(); err != nil {
 		return nil, err
 	}
 	return r, nil
+}
+
+// running returns the stages that run, in order.
+func (c *Config) running() []part {
+	return slices.DeleteFunc(reorder(c.parts(), c.Order), func(p part) bool {
+		return !p.always && !slices.Contains(c.Stages, p.name)
+	})
 }

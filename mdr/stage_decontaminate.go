@@ -21,6 +21,8 @@ func init() {
 	define(definition[Decontaminate]{
 		defaults: func() Decontaminate { return Decontaminate{Config: decontam.Default()} },
 		load:     loadDecontaminate,
+		annotate: func(d *Decontaminate) *bool { return &d.Annotate },
+		verdict:  markedBy("contaminated", "true", "contaminated"),
 	})
 }
 

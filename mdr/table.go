@@ -28,6 +28,15 @@ type definition[T settings] struct {
 	language func(*T) *string
 	// load stands in for T's Stage method, to say more of the stage.
 	load func(T) (loaded, error)
+	// wanted reports settings that make the stage run, whatever Config.Stages says.
+	wanted func(T) bool
+
+	// annotate points to the setting under which the stage itself marks documents
+	// rather than drop them, and verdict reads that mark. A step needs neither.
+	annotate func(*T) *bool
+	verdict  func(refinedweb.Document) string
+	// unannotated says that Config.Annotate does not change the stage.
+	unannotated bool
 }
 
 // A loaded is a stage that is ready to run.
@@ -49,6 +58,10 @@ type part struct {
 	paperRate float64
 	language  *string
 	load      func() (loaded, error)
+
+	annotate    *bool
+	verdict     func(refinedweb.Document) string
+	unannotated bool
 }
 
 // definitions holds, by the type of a pointer to settings, how to make their part.
@@ -59,6 +72,12 @@ func define[T settings](d definition[T]) {
 		field := any(s).(*T)
 		p := plainPart(s)
 		p.paperRate = d.paperRate
+		p.always = d.wanted != nil && d.wanted(*field)
+		p.verdict = d.verdict
+		p.unannotated = d.unannotated
+		if d.annotate != nil {
+			p.annotate = d.annotate(field)
+		}
 		if d.defaults != nil {
 			p.reset = func() { *field = d.defaults() }
 		}

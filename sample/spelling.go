@@ -18,7 +18,7 @@ const patience = 10_000
 func (e *evaluator) checkSpelling(last refinedweb.Document) error {
 	for i, path := range e.fields {
 		if !e.found[i] && !slices.Contains(e.optional, path) {
-			return fmt.Errorf("there is no field %s: %s has %s. For a field that is only rare, give a default, as in (%s ?? nil)",
+			return fmt.Errorf("there is no field %s: %s has %s. For a field that is only rare, give a default, as in (%s ?? 0)",
 				path, last.Origin, strings.Join(siblings(last, path), ", "), path)
 		}
 	}
