@@ -28,7 +28,7 @@ var heavy = map[string][]string{
 	"minio":          {"corpus/remote/s3"},
 	"aws":            {"corpus/remote/s3"},
 	"parquet-go":     {"corpus/parquet", "job"},
-	"tiktoken":       {"tokenizer", "internal/tokens", "minhash", "suffixarray", "mdr", "export"},
+	"tiktoken":       {"tokenizer", "internal/bpe", "internal/tokens", "minhash", "suffixarray", "mdr", "export"},
 	"expr-lang":      {"sample", "mdr", "export"},
 	"cobra":          {},
 }

@@ -10,7 +10,7 @@ import (
 )
 
 func init() {
-	define(definition[tokenCount]{unannotated: true}) // it must count the text that is written
+	define(definition[Tokens]{unannotated: true}) // it must count the text that is written
 }
 
 // annotate changes the stages, one for each part, to drop and edit nothing.

@@ -61,7 +61,7 @@ type Config struct {
 	PII         linefix.PII         `toml:"pii"`
 	// No edit may follow Exact, whose spans are offsets into the text.
 	Exact  suffixarray.Config `toml:"exact"`
-	Tokens tokenCount         `toml:"-" stage:"tokens"`
+	Tokens Tokens             `toml:"tokens"`
 	// Where and Top come last, and so see every field. Each runs if it is set.
 	Where sample.Where `toml:"where"`
 	Top   sample.Top   `toml:"top"`

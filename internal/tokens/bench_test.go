@@ -47,25 +47,21 @@ func TestRealTextsMatchTiktoken(t *testing.T) {
 	}
 }
 
-// Every other text is timed, with a cache that has seen only the rest. We also
-// normalise; the rival is handed text that is normalised already.
+// Each turn starts with an empty cache. We also normalise; the rival is handed
+// text that is normalised already.
 func BenchmarkVersusTokens(b *testing.B) {
 	for _, set := range realTexts {
 		b.Run(set.name, func(b *testing.B) {
-			var texts, normal []string
-			var dst []uint16
-			used, e := newEncoder().withWords(), newEncoder().withWords()
-			for i, text := range readTexts(b, set.file) {
-				if i%2 == 0 {
-					dst = used.appendText(dst[:0], view(text))
-				} else {
-					texts, normal = append(texts, text), append(normal, plainNormalize(text))
-				}
+			texts := readTexts(b, set.file)
+			var normal []string
+			for _, text := range texts {
+				normal = append(normal, plainNormalize(text))
 			}
+			var dst []uint16
 			testkit.Versus(b, func() {
-				*e.short, *e.long = *used.short, *used.long
+				e := newEncoder()
 				for _, text := range texts {
-					dst = e.appendText(dst[:0], view(text))
+					dst = e.appendText(dst[:0], []byte(text))
 				}
 			}, func() {
 				for _, text := range normal {
@@ -97,7 +93,6 @@ func BenchmarkWarm(b *testing.B) {
 		for name, f := range map[string]func(string){
 			"Append": func(text string) { dst = Append(dst[:0], text) },
 			"Words":  func(text string) { words = Words(words[:0], text) },
-			"Count":  func(text string) { Count(text) },
 		} {
 			b.Run(name+"/"+set.name, func(b *testing.B) { benchmarkTexts(b, texts, f) })
 		}

@@ -8,6 +8,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/refinedweb-go/refinedweb/internal/bpe"
 )
 
 // A class is what GPT-2's splitting pattern sees in a character.
@@ -24,6 +26,7 @@ const (
 type char struct {
 	normal [12]byte // what it normalises to; nothing, if it is deleted or blank
 	size   uint8    // of normal
+	last   byte     // of normal
 	class  class
 	blank  bool // separates words
 	accent bool // deleted, but belongs to the character before it
@@ -35,23 +38,32 @@ type char struct {
 func (c *char) appendTo(dst []byte) []byte {
 	n := len(dst)
 	dst = slices.Grow(dst, len(c.normal))[:n+len(c.normal)]
-	*(*[8]byte)(dst[n:]), *(*[4]byte)(dst[n+8:]) = [8]byte(c.normal[:]), [4]byte(c.normal[8:])
+	*(*[8]byte)(dst[n:]) = [8]byte(c.normal[:])
+	*(*[4]byte)(dst[n+8:]) = [4]byte(c.normal[8:])
 	return dst[:n+int(c.size)]
 }
 
+func (c *char) tokens(spaced bool) *charTokens {
+	if spaced {
+		return &c.spaced
+	}
+	return &c.alone
+}
+
 // charTokens are one character's tokens, and their number in the last place.
-type charTokens [14]uint16
+type charTokens [16]uint16
 
 func (t *charTokens) appendTo(dst []uint16) []uint16 {
 	n := len(dst)
 	dst = slices.Grow(dst, len(t))[:n+len(t)]
 	// In parts that the compiler copies without a call.
-	*(*[8]uint16)(dst[n:]), *(*[4]uint16)(dst[n+8:]), dst[n+12] = [8]uint16(t[:]), [4]uint16(t[8:]), t[12]
+	*(*[8]uint16)(dst[n:]) = [8]uint16(t[:])
+	*(*[8]uint16)(dst[n+8:]) = [8]uint16(t[8:])
 	return dst[:n+int(t[len(t)-1])]
 }
 
-func tokensOf(normal []byte) (t charTokens) {
-	t[len(t)-1] = uint16(len(loadVocabulary().encodePiece(t[:0], normal)))
+func tokensOf(merger *bpe.Merger[uint16], normal []byte) (t charTokens) {
+	t[len(t)-1] = uint16(len(merger.AppendPiece(t[:0], normal)))
 	return t
 }
 
@@ -66,14 +78,15 @@ var firstPage = sync.OnceValue(func() *page { return buildPage(0) })
 
 func buildPage(r rune) *page {
 	p := new(page)
+	merger := bpe.NewMerger[uint16](bpe.GPT2())
 	for i := range p {
-		p[i] = describe(r&^0xff | rune(i))
+		p[i] = describe(merger, r&^0xff|rune(i))
 	}
 	pages[r>>8].Store(p)
 	return p
 }
 
-func describe(r rune) (c char) {
+func describe(merger *bpe.Merger[uint16], r rune) (c char) {
 	switch {
 	case unicode.IsLetter(r):
 		c.class = letter
@@ -94,9 +107,12 @@ func describe(r rune) (c char) {
 			c.size += uint8(utf8.EncodeRune(c.normal[c.size:], part))
 		}
 	}
-	if c.accent = c.size == 0; !c.accent {
+	c.accent = c.size == 0
+	if !c.accent {
+		c.last = c.normal[c.size-1]
 		spaced := c.appendTo([]byte{' '})
-		c.alone, c.spaced = tokensOf(spaced[1:]), tokensOf(spaced)
+		c.alone = tokensOf(merger, spaced[1:])
+		c.spaced = tokensOf(merger, spaced)
 	}
 	return c
 }
@@ -105,7 +121,7 @@ func describe(r rune) (c char) {
 func firstChar(text []byte) (*char, int) {
 	r, n := utf8.DecodeRune(text)
 	if int(r>>8) >= len(pages) {
-		c := describe(r)
+		c := describe(bpe.NewMerger[uint16](bpe.GPT2()), r)
 		return &c, n
 	}
 	p := pages[r>>8].Load()
@@ -139,7 +155,8 @@ func normalize(dst, text []byte) []byte {
 			continue
 		}
 		if gap {
-			dst, gap = append(dst, ' '), false
+			dst = append(dst, ' ')
+			gap = false
 		}
 		dst = c.appendTo(dst)
 	}

@@ -1,5 +1,7 @@
 package tokens
 
+import "github.com/refinedweb-go/refinedweb/internal/bpe"
+
 // A Span is the half-open range [Start, End).
 type Span struct{ Start, End int }
 
@@ -8,8 +10,8 @@ type Span struct{ Start, End int }
 // and not overlapping. Each range shrinks inward to the characters that lie
 // wholly in the run, and is empty if there are none.
 func Locate(text string, runs []Span) {
-	e := wordEncoders.get()
-	defer wordEncoders.put(e)
+	e := encoders.Get()
+	defer e.release()
 	var (
 		index   int  // of the next token
 		open    bool // whether runs[0].Start is already in bytes
@@ -19,14 +21,14 @@ func Locate(text string, runs []Span) {
 		if len(runs) == 0 {
 			return
 		}
-		e.spare = e.appendText(e.spare[:0], view(stretch))
+		e.spare = e.appendText(e.spare[:0], bpe.View(stretch))
 		after := index + len(e.spare)
 		// A run that ends within the next character shrinks back into this stretch.
 		if open && runs[0].End > after+len(char{}.normal) || !open && runs[0].Start >= after {
 			index = after
 			continue
 		}
-		c, offset := cursor{text: view(stretch)}, 0
+		c, offset := cursor{text: bpe.View(stretch)}, 0
 		for _, token := range e.spare {
 			if !open && len(runs) > 0 && runs[0].Start == index {
 				if start := c.startFrom(offset); start < len(stretch) || runs[0].End <= after {
@@ -35,7 +37,8 @@ func Locate(text string, runs []Span) {
 					runs[0].Start = after // it shrinks on into the next stretch
 				}
 			}
-			index, offset = index+1, offset+int(e.size[token])
+			index++
+			offset += len(e.model.Texts[token])
 			if open && runs[0].End == index {
 				end := lastEnd
 				if n := c.endBefore(offset); n > 0 {

@@ -8,27 +8,28 @@
 // byte that is not UTF-8 as U+FFFD.
 //
 // All functions are safe for concurrent use. The vocabulary loads on first
-// use, and each goroutine that is inside a call borrows a cache of 3 MiB. Up
+// use, and each goroutine that is inside a call borrows a cache of 4 MiB. Up
 // to two caches a core are kept for later calls.
 package tokens
 
 import (
 	"bytes"
 	"iter"
-	"unsafe"
 
 	"github.com/zeebo/xxh3"
+
+	"github.com/refinedweb-go/refinedweb/internal/bpe"
 )
 
 // Vocabulary is the number of distinct tokens; every token is below it.
-const Vocabulary = 50256
+const Vocabulary = bpe.GPT2Tokens
 
 // Append appends the tokens of the normalised text to dst. It may write to
 // all of dst's spare capacity.
 func Append(dst []uint16, text string) []uint16 {
-	e := wordEncoders.get()
-	defer wordEncoders.put(e)
-	return e.appendText(dst, view(text))
+	e := encoders.Get()
+	defer e.release()
+	return e.appendText(dst, bpe.View(text))
 }
 
 // Words appends a 64-bit hash of each word of the normalised text to dst.
@@ -36,7 +37,7 @@ func Words(dst []uint64, text string) []uint64 {
 	var buf [2 * stretchBytes]byte
 	normal := buf[:0]
 	for _, stretch := range Stretches(text) {
-		normal = normalize(normal[:0], view(stretch))
+		normal = normalize(normal[:0], bpe.View(stretch))
 		for rest := normal; len(rest) > 0; {
 			end := 1 + bytes.IndexByte(rest[1:], ' ')
 			if end == 0 {
@@ -55,13 +56,12 @@ const stretchBytes = 128
 // offset. Their tokens, end to end, are those of the text.
 func Stretches(text string) iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
-		for start, end := 0, 0; start < len(text); start = end {
-			if end = wordEnd(view(text), start+stretchBytes); !yield(start, text[start:end]) {
+		for start := 0; start < len(text); {
+			end := wordEnd(bpe.View(text), start+stretchBytes)
+			if !yield(start, text[start:end]) {
 				return
 			}
+			start = end
 		}
 	}
 }
-
-// view gives the bytes of s, which must not be changed, without a copy.
-func view(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }

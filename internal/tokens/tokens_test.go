@@ -12,6 +12,8 @@ import (
 	"github.com/tiktoken-go/tokenizer/codec"
 	"github.com/zeebo/xxh3"
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/refinedweb-go/refinedweb/internal/bpe"
 )
 
 var gpt2 = sync.OnceValue(codec.NewR50kBase)
@@ -92,11 +94,6 @@ func checkText(t *testing.T, text string) {
 	if got := Words(nil, text); !slices.Equal(got, words) {
 		t.Fatalf("Words(%q) = %v, want %v", text, got, words)
 	}
-	// tiktoken-go's pattern skips DEL, which GPT-2's does not.
-	text = strings.ReplaceAll(strings.ToValidUTF8(text, "?"), "\x7f", "?")
-	if got, want := Count(text), len(tiktoken(t, text)); got != want {
-		t.Fatalf("Count(%q) = %d, want %d", text, got, want)
-	}
 }
 
 func TestRandomTextsMatchTiktoken(t *testing.T) {
@@ -111,16 +108,6 @@ func TestRandomTextsMatchTiktoken(t *testing.T) {
 	}
 }
 
-func TestEveryTokenEncodesToItself(t *testing.T) {
-	e := newEncoder()
-	for id := range uint16(Vocabulary) {
-		token, _ := gpt2().Decode([]uint{uint(id)})
-		if got := e.encodePiece(nil, []byte(token)); !slices.Equal(got, []uint16{id}) {
-			t.Fatalf("%q = %v, want %d", token, got, id)
-		}
-	}
-}
-
 func TestEveryCharacterMatchesTiktoken(t *testing.T) {
 	for r := rune(0); r <= unicode.MaxRune; r += 1 + r>>17*997 {
 		text := string(r) + "語" + string(r)
@@ -130,19 +117,18 @@ func TestEveryCharacterMatchesTiktoken(t *testing.T) {
 	}
 }
 
-func TestPortableScanGivesTheSameWindow(t *testing.T) {
-	rng, cache := rand.New(rand.NewPCG(3, 3)), new(shortCache)
-	texts := []string{strings.Repeat("a ", windowWords), strings.Repeat(" @AZ[`az{\xc1\xda!", 99)}
+func TestSplitEqualsItsPortableTwin(t *testing.T) {
+	rng := rand.New(rand.NewPCG(3, 3))
+	texts := []string{strings.Repeat("a ", bpe.BatchBytes), strings.Repeat(" @AZ[`az{\xc1\xda!", 99)}
 	for range 500 {
 		texts = append(texts, randomText(rng))
 	}
 	for _, text := range texts {
-		var a, b window
-		size := copy(b.lower[:windowBytes-1], text)
-		n := a.load(b.lower[:size], cache)
-		if b.scanPortable(size, cache) != n || a.lower != b.lower || a.keys != b.keys || a.sets != b.sets ||
-			!slices.Equal(a.edges[:2*n], b.edges[:2*n]) {
-			t.Fatalf("the windows differ for %q", text)
+		var a, b bpe.Batch
+		size := copy(b.Text[:bpe.BatchBytes-1], text)
+		n := load(&a, b.Text[:size])
+		if splitPortable(&b, size) != n || a.Text != b.Text || !slices.Equal(a.Words[:n], b.Words[:n]) {
+			t.Fatalf("the batches differ for %q", text)
 		}
 	}
 }
@@ -228,18 +214,4 @@ func FuzzTokens(f *testing.F) {
 		checkText(t, text)
 		checkSpans(t, text, rand.New(rand.NewPCG(uint64(len(text)), 0)))
 	})
-}
-
-func TestMergeEqualsItsPortableTwin(t *testing.T) {
-	v, rng := loadVocabulary(), rand.New(rand.NewPCG(7, 7))
-	for range 20_000 {
-		alphabet := []string{"a", "=-", "etaoinshr ", "0123456789", "\x00\xffпривет"}[rng.IntN(5)]
-		text := make([]byte, 1+rng.IntN(shortText))
-		for i := range text {
-			text[i] = alphabet[rng.IntN(len(alphabet))]
-		}
-		if got, want := v.merge(nil, text), v.mergePortable(nil, text); !slices.Equal(got, want) {
-			t.Fatalf("%q gives %v, want %v", text, got, want)
-		}
-	}
 }
