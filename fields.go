@@ -193,3 +193,16 @@ const (
 	KindList
 	KindObject
 )
+
+// Group returns the value that [Fields.Lookup] finds as the name of a group: a
+// string's text, or else the JSON. It is "" if the value is absent or null.
+func (f Fields) Group(path string) string {
+	switch value, _ := f.Lookup(path); {
+	case value == "" || value == "null":
+		return ""
+	case value[0] == '"':
+		return unquote(value)
+	default:
+		return value
+	}
+}

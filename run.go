@@ -75,14 +75,7 @@ func (r *Run) Group(doc Document) string {
 	if r.config.GroupBy == "" {
 		return ""
 	}
-	switch value, _ := doc.Fields.Lookup(r.config.GroupBy); {
-	case value == "" || value == "null":
-		return ""
-	case value[0] == '"':
-		return unquote(value)
-	default:
-		return value
-	}
+	return doc.Fields.Group(r.config.GroupBy)
 }
 
 // A Runner does a whole-corpus stage's work in its place. It is how a job

@@ -1,23 +1,33 @@
 package job
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"net/url"
+	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/refinedweb-go/refinedweb/corpus"
 )
 
 // An input is a manifest's entry for one file.
 type input struct {
+	// Name is the one that it had when the job began, and that the output uses.
 	Name   string `json:"name"`
 	Path   string `json:"path,omitempty"`   // the real one, if the file is local
+	URL    string `json:"url,omitempty"`    // on a mirror, if the file has moved to one
 	Stream bool   `json:"stream,omitempty"` // standard input or a pipe
 	state
-	Shard string `json:"shard"`
+	Shard    string `json:"shard"`
+	Argument int    `json:"argument,omitempty"` // the index of the one that named it
 
-	open func(context.Context) (io.ReadCloser, error) // nil in an entry read from a manifest
+	// These are unset in an entry read from a manifest.
+	listed string // see corpus.Input.Listed
+	open   func(context.Context) (io.ReadCloser, error)
 }
 
 // A state is what tells cheaply that a file has not changed.
@@ -26,78 +36,95 @@ type state struct {
 	Version string `json:"version,omitempty"`
 }
 
-// A reading is an input as a task found it. The hash lets a job resume after its
-// inputs were copied or restored, which changes their times.
-type reading struct {
-	state
-	Hash string `json:"hash,omitempty"`
+func (in input) file() corpus.Input {
+	return corpus.Input{Name: in.Name, Size: in.Size, Version: in.Version, Open: in.open}
 }
 
-// survey lists the job's files, and returns the manifest that it would start with.
+// location returns where the file is now. It is the same for two names of one file.
+func (in input) location() string { return cmp.Or(in.Path, in.URL, in.Name) }
+
+func (in input) isRemote() bool { return in.Path == "" && strings.Contains(in.location(), "://") }
+
+// isAt reports whether a file that was just listed is where an old entry had it.
+func (in input) isAt(old input) bool {
+	return in.location() == old.location() || in.Name == old.Name && in.isRemote() == old.isRemote() && old.URL == ""
+}
+
+// mirrors reports whether a listing gave the same path for both, under two bases.
+func (in input) mirrors(old input) bool {
+	escaped := (&url.URL{Path: in.listed}).EscapedPath()
+	name := "/" + filepath.ToSlash(old.Name)
+	return in.listed != "" && (strings.HasSuffix(name, "/"+in.listed) || strings.HasSuffix(name, "/"+escaped))
+}
+
+// survey lists the job's files, and returns the manifest that it would start
+// with, but for the batches.
 func (w *workspace) survey(ctx context.Context) (*manifest, error) {
-	m := &manifest{Version: formatVersion}
-	var err error
-	if m.Settings, err = w.settings(); err != nil {
+	settings, err := w.settings()
+	if err != nil {
 		return nil, err
 	}
-	if m.Inputs, err = w.list(ctx, w.Inputs); err != nil {
+	m := &manifest{Version: formatVersion, Release: Release(), Settings: settings, Stages: map[string]StageVersion{}}
+	for _, s := range w.stages {
+		m.Stages[s.Name()] = StageVersion{s.info.Version, Release()}
+	}
+	if m.Inputs, err = w.list(ctx, m, w.Inputs); err != nil {
 		return nil, err
 	}
 	if m.Inputs, err = w.Part.pick(m.Inputs); err != nil {
 		return nil, err
 	}
-	indexes, against, err := w.splitAgainst()
-	if err == nil && against != nil {
-		m.Protected, err = w.list(ctx, against)
-	}
+	indexes, against, err := w.sortAgainst()
 	if err != nil {
 		return nil, err
 	}
+	if against != nil {
+		if m.Protected, err = w.list(ctx, m, against); err != nil {
+			return nil, err
+		}
+	}
 	protected := m.Protected
 	for _, saved := range indexes {
-		m.Indexes, protected = append(m.Indexes, saved.ref()), slices.Concat(protected, saved.Inputs)
+		m.Indexes = append(m.Indexes, saved.ref())
+		protected = slices.Concat(protected, saved.Inputs)
 	}
+	w.indexes = indexes
 	if w.IndexOnly {
-		m.Inputs, m.Protected = nil, m.Inputs
+		m.Protected = m.Inputs
+		m.Inputs = nil
 	}
 	if slices.ContainsFunc(m.Protected, func(in input) bool { return in.Stream }) {
 		return nil, errors.New("a protected corpus is read once for each stage, so it cannot be standard input or a pipe")
 	}
-	for _, in := range slices.Concat(m.Inputs, m.Protected) {
-		m.TextBytes += in.textBytes()
-	}
-	for _, saved := range indexes {
-		for _, in := range saved.Inputs {
-			m.TextBytes += in.textBytes()
-		}
-	}
 	return m, checkDistinct(m.Inputs, protected)
 }
 
-// list expands arguments to files with their shards' names. None may be in the output.
-func (w *workspace) list(ctx context.Context, args []string) ([]input, error) {
+// list expands arguments to files with their shards' names, and notes in m what
+// it leaves out. No file may be in the output.
+func (w *workspace) list(ctx context.Context, m *manifest, args []string) ([]input, error) {
 	if len(args) == 0 {
 		return nil, errors.New("no input was named")
 	}
 	var inputs []input
-	for _, arg := range args {
-		found, err := w.Remote.Expand(ctx, arg)
+	for argument, arg := range args {
+		found, err := w.Remote.List(ctx, arg)
 		if err != nil {
 			return nil, err
+		}
+		for _, name := range found.LeftOut {
+			m.LeftOut = m.LeftOut.with(name)
 		}
 		// A folder may hold the output: its files are no input of the same job.
 		folder, _ := realPath(arg)
 		holdsOutput := w.dir != "" && folder != w.dir && within(w.dir, folder)
-		for _, file := range found {
-			in := input{Name: file.Name, state: state{file.Size, file.Version}, open: file.Open}
-			if in.Stream = file.Size < 0 && !in.remote(); !in.Stream && !in.remote() {
-				if in.Path, err = realPath(file.Name); err != nil {
-					return nil, err
-				}
-			}
-			if w.dir == "" || in.Path == "" || !within(in.Path, w.dir) {
+		for _, file := range found.Inputs {
+			in, err := newInput(file, argument)
+			switch {
+			case err != nil:
+				return nil, err
+			case w.dir == "" || in.Path == "" || !within(in.Path, w.dir):
 				inputs = append(inputs, in)
-			} else if !holdsOutput || missing(w.path(manifestFile)) {
+			case !holdsOutput || isMissing(w.path(manifestFile)):
 				return nil, fmt.Errorf("the output %s is or holds the input %s: name another folder", w.Output, in.Name)
 			}
 		}
@@ -109,26 +136,28 @@ func (w *workspace) list(ctx context.Context, args []string) ([]input, error) {
 	return inputs, nil
 }
 
-func (in input) remote() bool { return in.Path == "" && strings.Contains(in.Name, "://") }
-
-// identity is the same for two names of one file.
-func (in input) identity() string {
-	if in.Path != "" {
-		return in.Path
+func newInput(file corpus.Input, argument int) (in input, err error) {
+	in = input{Name: file.Name, state: state{file.Size, file.Version}, Argument: argument, listed: file.Listed, open: file.Open}
+	switch {
+	case in.isRemote():
+	case file.Size < 0:
+		in.Stream = true
+	default:
+		in.Path, err = realPath(file.Name)
 	}
-	return in.Name
+	return in, err
 }
 
 func checkDistinct(inputs, protected []input) error {
 	names := make(map[string]string, len(inputs))
 	for _, in := range inputs {
-		if first, twice := names[in.identity()]; twice && !in.remote() {
+		if first, twice := names[in.location()]; twice && !in.isRemote() {
 			return fmt.Errorf("%s and %s are the same file", first, in.Name)
 		}
-		names[in.identity()] = in.Name
+		names[in.location()] = in.Name
 	}
 	for _, in := range protected {
-		if name, both := names[in.identity()]; both {
+		if name, both := names[in.location()]; both {
 			return fmt.Errorf("%s is both an input and protected, so all of it would go", name)
 		}
 	}

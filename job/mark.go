@@ -1,6 +1,7 @@
 package job
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,67 +11,160 @@ import (
 	"time"
 
 	"github.com/refinedweb-go/refinedweb"
-	"github.com/refinedweb-go/refinedweb/internal/store/atomicfile"
-	"github.com/refinedweb-go/refinedweb/phase"
+	"github.com/refinedweb-go/refinedweb/job/internal/schedule"
 	"github.com/refinedweb-go/refinedweb/phase/spill"
 )
 
-// A mark is the file that says a task is done. It has two lines of JSON: this,
-// which later tasks check, and the far longer tally, which only the report reads.
+// A mark is what a task that is done leaves behind. Its file has two lines of
+// JSON: this, which later tasks check, and the far longer tally.
 type mark struct {
 	Version int `json:"version"`
-	// Read is the input as the task found it.
-	Read *reading `json:"read,omitempty"`
+	// Inputs has an entry for each input of the task's batch.
+	Inputs []inputMark `json:"inputs,omitempty"`
+	// Shards are the files that it put under data/.
+	Shards []Shard `json:"shards,omitempty"`
+	// Chunks counts the files into which it split a huge input.
+	Chunks int `json:"chunks,omitempty"`
+}
+
+// An inputMark says what a task did with one input.
+type inputMark struct {
+	// Read is the file as the task found it, and DocsIn and BytesIn what it held.
+	Read    *reading `json:"read,omitempty"`
+	DocsIn  int64    `json:"docs_in,omitempty"`
+	BytesIn int64    `json:"bytes_in,omitempty"`
 	// Passed counts the documents and bytes that the task handed on.
 	Passed      int64 `json:"passed"`
 	PassedBytes int64 `json:"passed_bytes"`
-	// ShardBytes is the size of the shard that it wrote, if that has documents.
-	ShardBytes int64 `json:"shard_bytes,omitempty"`
 }
 
-// A tally is what a task counted.
+// A Shard is a file under data/.
+type Shard struct {
+	Name  string `json:"name"`
+	Bytes int64  `json:"bytes,omitempty"` // 0 if it is empty, and where unknown
+	Empty bool   `json:"empty,omitempty"` // of documents
+}
+
+// A tally is what a task counted. Only the report reads it.
 type tally struct {
 	Report refinedweb.Report `json:"report"`
 	// Time holds what the stages' notes leave out of JSON.
 	Time map[string]time.Duration `json:"time,omitempty"`
 }
 
-func (w *workspace) markPath(name string, index int) string {
-	return phase.FilePath(w.path(doneDir), name, index)
+// stage returns the named stage's counts, adding them if need be.
+func (t *tally) stage(name string) *refinedweb.StageReport {
+	for _, stage := range t.Report.Stages {
+		if stage.Name == name {
+			return stage
+		}
+	}
+	stage := &refinedweb.StageReport{Name: name, Rejected: map[string]int64{}}
+	t.Report.Stages = append(t.Report.Stages, stage)
+	return stage
 }
 
-func (w *workspace) isDone(p *step, index int) bool {
-	_, err := os.Stat(w.markPath(p.name, index))
-	return err == nil
+// add adds another tally, matching the stages by name.
+func (t *tally) add(other tally) {
+	for _, stage := range other.Report.Stages {
+		t.stage(stage.Name).Add(stage)
+	}
+	t.Report.Add(&refinedweb.Report{Damaged: other.Report.Damaged, Domains: other.Report.Domains})
+	for name, spent := range other.Time {
+		if t.Time == nil {
+			t.Time = map[string]time.Duration{}
+		}
+		t.Time[name] += spent
+	}
 }
 
-// undo reopens a task. Its mark is kept aside, as later tasks may have built on
-// the input that it read.
-func (w *workspace) undo(p *step, index int) error {
-	return move(w.markPath(p.name, index), phase.FilePath(w.path(undoneDir), p.name, index))
+// tallyOf returns the tally of a pipeline's run.
+func tallyOf(report refinedweb.Report) tally {
+	t := tally{Report: report, Time: map[string]time.Duration{}}
+	for _, stage := range report.Stages {
+		t.Time[stage.Name] += stage.Notes.Time
+	}
+	return t
 }
 
-func move(from, to string) error {
-	return atomicfile.InFolder(filepath.Dir(to), func() error { return os.Rename(from, to) })
+// notesOf returns the tally of a stage that saw documents without deciding on them.
+func notesOf(stage *refinedweb.StageReport) tally {
+	return tallyOf(refinedweb.Report{Stages: []*refinedweb.StageReport{{Name: stage.Name, Notes: stage.Notes}}})
 }
 
-// readMark reads a task's mark, and its tally too unless that is nil.
-func (w *workspace) readMark(dir, name string, index int, counted *tally) (*mark, error) {
-	path := phase.FilePath(w.path(dir), name, index)
-	file, err := os.Open(path)
+func encodeMark(m mark, counted tally) ([]byte, error) {
+	var data bytes.Buffer
+	lines := json.NewEncoder(&data)
+	m.Version = formatVersion
+	err := errors.Join(lines.Encode(m), lines.Encode(counted))
+	return data.Bytes(), err
+}
+
+// readMark reads the mark of a task that is done, and its tally too unless that is nil.
+func (w *workspace) readMark(phase string, task int, counted *tally) (*mark, error) {
+	m, shardBytes, err := decodeMark(w.tasks.MarkPath(phase, task), counted)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("task %s:%d is not done: %w", name, index, err)
-	} else if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("task %s:%d is not done: %w", phase, task, err)
+	}
+	if err == nil && m.Version == 1 && len(w.passes) > 0 && phase == w.passes[len(w.passes)-1].name {
+		m.Shards = []Shard{{Name: w.manifest.Inputs[task].Shard, Bytes: shardBytes, Empty: m.Inputs[0].Passed == 0}}
+	}
+	return m, err
+}
+
+// decodeMark reads a mark of any version. One of version 1 stands for one input,
+// and gives no more of its shard than the size.
+func decodeMark(path string, counted *tally) (_ *mark, shardBytes int64, _ error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, 0, err
 	}
 	defer file.Close()
-	var m mark
+	var stored struct {
+		mark
+		inputMark
+		ShardBytes int64 `json:"shard_bytes"`
+	}
 	lines := json.NewDecoder(file)
-	if err = lines.Decode(&m); err == nil && counted != nil {
+	err = lines.Decode(&stored)
+	if err == nil && counted != nil {
 		err = lines.Decode(counted)
 	}
-	if err != nil && !errors.As(err, new(*fs.PathError)) || err == nil && m.Version != formatVersion {
-		return nil, &spill.CorruptError{Path: path, Problem: "is cut short or garbled"}
+	if _, unreadable := errors.AsType[*fs.PathError](err); unreadable {
+		return nil, 0, err
 	}
-	return &m, err
+	if err != nil || stored.Version < 1 || stored.Version > formatVersion {
+		return nil, 0, &spill.CorruptError{Path: path, Problem: "is cut short or garbled"}
+	}
+	if stored.Version == 1 {
+		if counted != nil && stored.Read != nil {
+			stored.DocsIn = counted.stage(sourceName).DocsIn
+			stored.BytesIn = counted.stage(sourceName).BytesIn
+		}
+		stored.Inputs = []inputMark{stored.inputMark}
+	}
+	return &stored.mark, stored.ShardBytes, nil
 }
+
+// shardsOf returns the Results of a phase whose tasks put files under data/.
+func (w *workspace) shardsOf(phase string) func(task int) ([]schedule.Result, error) {
+	return func(task int) ([]schedule.Result, error) {
+		m, err := w.readMark(phase, task, nil)
+		if _, garbled := errors.AsType[*spill.CorruptError](err); garbled {
+			return nil, nil // the report finds it, and has it remade
+		} else if err != nil {
+			return nil, err
+		}
+		return w.results(m.Shards), nil
+	}
+}
+
+func (w *workspace) results(shards []Shard) []schedule.Result {
+	var results []schedule.Result
+	for _, shard := range shards {
+		results = append(results, schedule.Result{Path: w.shardPath(shard.Name), Size: shard.Bytes})
+	}
+	return results
+}
+
+func (w *workspace) shardPath(name string) string { return w.path(dataDir, filepath.FromSlash(name)) }

@@ -16,7 +16,8 @@ type Part struct{ I, N int }
 func (p *Part) UnmarshalText(text []byte) error {
 	i, n, _ := strings.Cut(string(text), "/")
 	p.I, _ = strconv.Atoi(i)
-	if p.N, _ = strconv.Atoi(n); p.N == 0 {
+	p.N, _ = strconv.Atoi(n)
+	if p.N == 0 {
 		return fmt.Errorf("the part %q is not of the form I/N, such as 1/100", text)
 	}
 	return p.validate()

@@ -1,222 +1,196 @@
 package job
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"path/filepath"
 	"slices"
-	"strings"
-
-	"github.com/zeebo/xxh3"
 
 	"github.com/refinedweb-go/refinedweb"
-	"github.com/refinedweb-go/refinedweb/internal/fingerprint"
+	"github.com/refinedweb-go/refinedweb/corpus"
+	"github.com/refinedweb-go/refinedweb/internal/cli"
+	"github.com/refinedweb-go/refinedweb/job/internal/schedule"
 	"github.com/refinedweb-go/refinedweb/phase"
 )
 
-// indexVersion covers index.json. The files beside it carry their own.
-const indexVersion = 1
+var errProtected = errors.New("protected corpus")
 
-const indexFile = "index/index.json"
-
-// An index describes the saved scans of a protected corpus. They are in the
-// same folder, as protected-STAGE/KIND/SHARD.
-type index struct {
-	Version int     `json:"version"`
-	Inputs  []input `json:"inputs"`
-	// Settings pins each stage's scan fingerprint.
-	Settings settings `json:"settings"`
-	// Counts are what each stage counted while scanning.
-	Counts map[string]map[string]int64 `json:"counts"`
-
-	dir string
-}
-
-// An indexRef is a manifest's hold on an index.
-type indexRef struct {
-	Path string `json:"path"`
-	Hash string `json:"hash"`
-}
-
-func readIndex(output string) (*index, error) {
-	saved, err := readVersioned[index](filepath.Join(output, indexFile), indexVersion)
-	if err == nil {
-		saved.dir = filepath.Join(output, indexDir)
-	}
-	return saved, err
-}
-
-func (x *index) ref() indexRef {
-	return indexRef{filepath.Dir(x.dir), fmt.Sprintf("%016x", xxh3.HashString(fingerprint.Of(x)))}
-}
-
-func indexChanges(old, now []indexRef) []string {
-	if slices.EqualFunc(old, now, func(a, b indexRef) bool { return a.Hash == b.Hash }) {
-		return nil
-	}
-	return []string{fmt.Sprintf("the saved indexes were %v and are now %v", old, now)}
-}
-
-// checkIndex makes sure that an index holds what the job's stages would have scanned.
-func (w *workspace) checkIndex(saved *index) error {
-	var changes []string
-	for _, stage := range w.deduplicators() {
-		if pinned, ok := saved.Settings[stage.Name()]; ok {
-			changes = append(changes, differences(stage.Name(), pinned, refinedweb.Describe(stage).Index)...)
-		} else {
-			changes = append(changes, fmt.Sprintf("it has no part for the stage %s", stage.Name()))
+// layout numbers a stage's shards: the protected batches, then the shards of
+// saved indexes, then the batches of the inputs.
+func (w *workspace) layout(s *stage) phase.Layout {
+	protected := 0
+	if s.info.Index != "" {
+		protected = len(w.manifest.ProtectedBatches)
+		for _, saved := range w.indexes {
+			protected += saved.shards()
 		}
 	}
-	if changes != nil {
-		return fmt.Errorf("the index %s was made under other settings: %s", filepath.Dir(saved.dir), strings.Join(changes, "; "))
-	}
-	return nil
+	return phase.Layout{Shards: protected + len(w.manifest.Batches), Protected: protected, Bytes: w.manifest.TextBytes}
 }
 
-func (w *workspace) loadIndexes() error {
-	for _, ref := range w.manifest.Indexes {
-		saved, err := readIndex(ref.Path)
-		if err != nil {
-			return err
-		}
-		if saved.ref() != ref {
-			return fmt.Errorf("the index %s has changed since the job was planned", ref.Path)
-		}
-		w.indexes = append(w.indexes, saved)
-	}
-	return nil
-}
-
-// layout numbers the shards: protected files, then those of saved indexes, then the inputs.
-func (w *workspace) layout() phase.Layout {
-	protected := len(w.manifest.Protected)
-	for _, saved := range w.indexes {
-		protected += len(saved.Inputs)
-	}
-	return phase.Layout{Shards: protected + len(w.manifest.Inputs), Protected: protected, Bytes: w.manifest.TextBytes}
-}
-
-func protectedFolder(stage wholeCorpus) string { return "protected-" + slug(stage.Name()) }
+func protectedFolder(s *stage) string { return "protected-" + s.folder }
 
 // stagePaths returns the function by which a stage finds its files. Those of a
 // scan are numbered by shard, and lie with the phase or index that made them.
-func (w *workspace) stagePaths(stage wholeCorpus) func(kind string, task int) string {
-	scanned := planOf(stage, w.layout()).ScanWrites
+func (w *workspace) stagePaths(s *stage) func(kind string, task int) string {
+	layout := w.layout(s)
+	scanned := s.algorithm.Plan(layout).ScanWrites
+	own := w.tasks.Scratch(s.folder)
 	return func(kind string, task int) string {
-		if slices.Contains(scanned, kind) {
-			protected := filepath.Join(protectedFolder(stage), kind)
-			switch {
-			case w.IndexOnly:
-				return phase.FilePath(w.path(indexDir), protected, task)
-			case task < len(w.manifest.Protected):
-				return w.scratchFile(protected, task)
-			}
-			task -= len(w.manifest.Protected)
-			for _, saved := range w.indexes {
-				if task < len(saved.Inputs) {
-					return phase.FilePath(saved.dir, protected, task)
-				}
-				task -= len(saved.Inputs)
-			}
+		switch {
+		case !slices.Contains(scanned, kind):
+			return phase.FilePath(own, kind, task)
+		case task < layout.Protected:
+			return w.protectedPath(s, kind, task)
 		}
-		return w.scratchFile(filepath.Join(slug(stage.Name()), kind), task)
+		return phase.FilePath(own, kind, task-layout.Protected)
 	}
 }
 
-// protectStep scans each protected file, as it is, for every whole-corpus stage.
-func (w *workspace) protectStep() *step {
-	p := &step{name: protectPhase, tasks: len(w.manifest.Protected), inputs: w.manifest.Protected, run: w.protect}
-	var scans []string
-	for _, stage := range w.deduplicators() {
-		scans = append(scans, kinds(protectedFolder(stage), planOf(stage, w.layout()).ScanWrites)...)
+func (w *workspace) protectedPath(s *stage, kind string, shard int) string {
+	dir := w.tasks.Scratch()
+	if w.IndexOnly {
+		dir = w.path(indexDir)
 	}
-	if !w.IndexOnly {
-		p.writes = scans
-		return p
+	shards := len(w.manifest.ProtectedBatches)
+	for i := 0; shard >= shards; i++ {
+		shard -= shards
+		dir = w.indexes[i].dir
+		shards = w.indexes[i].shards()
 	}
-	p.results = func(shard int) (paths []string) {
-		for _, kind := range scans {
-			paths = append(paths, phase.FilePath(w.path(indexDir), kind, shard))
+	return phase.FilePath(filepath.Join(dir, protectedFolder(s)), kind, shard)
+}
+
+// protectPhase scans the protected files, as they are, for each stage that takes them.
+func (w *workspace) protectPhase() *schedule.Phase {
+	batches := w.manifest.ProtectedBatches
+	scans := func(task int) (paths []string) {
+		for _, s := range w.deduplicators() {
+			for _, kind := range s.algorithm.Plan(w.layout(s)).ScanWrites {
+				paths = append(paths, w.protectedPath(s, kind, task))
+			}
 		}
 		return paths
+	}
+	p := &schedule.Phase{
+		Name:    protectPhase,
+		Tasks:   len(batches),
+		Run:     w.runner(func(ctx context.Context, t *task) error { return t.protect(ctx) }),
+		Limit:   w.limit(w.manifest.Protected),
+		Weight:  func(task int) int64 { return w.weight(batches[task].of(w.manifest.Protected)...) },
+		Rereads: func(task int) int { return batches[task].Count },
+	}
+	if !w.IndexOnly {
+		p.Writes = scans
+		return p
+	}
+	p.Results = func(task int) (results []schedule.Result, _ error) {
+		if slices.ContainsFunc(w.stages, func(s *stage) bool { return s.changes != nil }) {
+			return nil, nil // another version may have written other kinds of file
+		}
+		for _, path := range scans(task) {
+			results = append(results, schedule.Result{Path: path})
+		}
+		return results, nil
 	}
 	return p
 }
 
-var errProtected = errors.New("protected corpus")
-
-// protect never skips damage: what it missed would leak into the output.
-func (w *workspace) protect(ctx context.Context, t *task) error {
-	in := w.manifest.Protected[t.index]
-	for i, stage := range w.deduplicators() {
-		source, verify, err := w.fromInput(t, protectPhase, in)
-		if err != nil {
-			return err
-		}
-		p := t.pipeline(consumer(stage.Name(), func(run *refinedweb.Run, docs documents) {
-			scan := w.phaseTask(t, stage, run, t.index)
-			scan.Protected, scan.ShardBytes = true, in.textBytes()
-			_ = phase.Scan(stage, scan, docs, nil) // the run holds the error
-		}))
-		if i == 0 {
-			p.Bad = newSideSink(t, w.path(rejectedDir, protectPhase), in.Shard, "rejected_stage")
-		}
-		report, err := p.Run(ctx, source, discard)
-		if err != nil {
+func (t *task) protect(ctx context.Context) error {
+	inputs := t.w.manifest.ProtectedBatches[t.Index].of(t.w.manifest.Protected)
+	readings, err := t.w.readings(protectPhase, t.w.manifest.ProtectedBatches, t.Index)
+	if err != nil {
+		return err
+	}
+	stages := t.w.deduplicators()
+	t.Meter.Total.Store(t.w.weight(inputs...) * int64(len(stages)))
+	for i, s := range stages {
+		if err := t.scanProtected(ctx, s, inputs, readings, i == 0); err != nil {
 			return fmt.Errorf("%w: %w", errProtected, err)
 		}
-		read, scan := report.Stages[0], report.Stages[1]
-		if err := verify(read); err != nil {
-			return err
-		}
-		scan.Notes.Count("protected_documents", read.DocsOut)
-		if bad := read.DocsIn - read.DocsOut; bad > 0 {
-			scan.Notes.Count("protected_bad_records", bad)
-		}
-		t.recordNotes(stage.Name(), scan)
-		if w.IndexOnly && i == 0 {
-			t.record(read)
-		}
+	}
+	for _, found := range readings {
+		t.mark.Inputs = append(t.mark.Inputs, inputMark{Read: found})
 	}
 	return nil
 }
 
-// saveIndex writes the file that makes an index usable.
-func (w *workspace) saveIndex(t *task, report *Report) error {
-	saved := index{Version: indexVersion, Inputs: w.manifest.Protected, Settings: settings{}, Counts: map[string]map[string]int64{}}
-	for _, stage := range w.deduplicators() {
-		saved.Settings[stage.Name()] = refinedweb.Describe(stage).Index
-		saved.Counts[stage.Name()] = maps.Clone(cmp.Or(report.stage(stage.Name()).Notes, &refinedweb.Notes{}).Counts)
+// scanProtected reads a batch for one stage, and updates its readings. It never
+// skips damage: what it missed would leak into the output.
+func (t *task) scanProtected(ctx context.Context, s *stage, inputs []input, readings []*reading, isFirst bool) error {
+	var taps []*tap
+	var files []corpus.Input
+	for i, in := range inputs {
+		file, err := t.w.tap(in, readings[i], t.Meter)
+		if err != nil {
+			return err
+		}
+		taps = append(taps, file)
+		files = append(files, file.file())
 	}
-	return writeJSON(t.stage(w.path(indexFile)), saved)
+	pipeline := t.pipeline(consumer(s.Name(), func(run *refinedweb.Run, docs documents) error {
+		scan := t.present(s, run, t.Index)
+		scan.Protected = true
+		scan.ShardBytes = t.w.textBytes(inputs...)
+		return phase.Scan(s.Stage, scan, docs, nil)
+	}))
+	pipeline.Progress = t.metered()
+	if isFirst {
+		pipeline.Bad = t.rejectedSink(t.w.path(rejectedDir, protectPhase), inputs)
+	}
+	report, err := pipeline.Run(ctx, t.w.readConfig(protectPhase).Source(files...), nil)
+	if err != nil {
+		return err
+	}
+	for i, file := range taps {
+		if readings[i], err = file.finish(); err != nil {
+			return err
+		}
+	}
+	read, scan := report.Stages[0], report.Stages[1]
+	scan.Notes.Count("protected_documents", read.DocsOut)
+	if bad := read.DocsIn - read.DocsOut; bad > 0 {
+		scan.Notes.Count(protectedBadRecords, bad)
+	}
+	t.tally.add(notesOf(scan))
+	if t.w.IndexOnly && isFirst {
+		t.tally.add(tallyOf(refinedweb.Report{Stages: report.Stages[:1]}))
+	}
+	return nil
 }
 
-// splitAgainst sorts the protected corpus into saved indexes and plain inputs.
-func (w *workspace) splitAgainst() (indexes []*index, args []string, err error) {
-	for _, arg := range w.Against {
-		dir, err := realPath(arg)
-		if err != nil || missing(filepath.Join(dir, manifestFile)) && missing(filepath.Join(dir, indexFile)) {
-			args = append(args, arg)
-			continue
+// checkProtectedText fails if an argument that names a protected corpus gives
+// no document. That is a mistake, which would let all of the real one through.
+func (w *workspace) checkProtectedText(ctx context.Context) error {
+	rest := w.manifest.Protected
+	for len(rest) > 0 {
+		count := slices.IndexFunc(rest, func(in input) bool { return in.Argument != rest[0].Argument })
+		if count < 0 {
+			count = len(rest)
 		}
-		if missing(filepath.Join(dir, indexFile)) {
-			if missing(filepath.Join(dir, reportFile)) {
-				return nil, nil, fmt.Errorf("the job in %s is not finished, so it cannot be protected", arg)
+		if w.holdsNothing(ctx, rest[:count]) {
+			what := rest[0].Name
+			if count > 1 {
+				what += " and the files listed with it"
 			}
-			args = append(args, arg)
-			continue
+			return cli.Usage(fmt.Errorf("there are no documents in %s, so nothing would be protected", what))
 		}
-		saved, err := readIndex(dir)
-		if err == nil {
-			err = w.checkIndex(saved)
-		}
-		if err != nil {
-			return nil, nil, err
-		}
-		indexes = append(indexes, saved)
+		rest = rest[count:]
 	}
-	return indexes, args, nil
+	return nil
+}
+
+func (w *workspace) holdsNothing(ctx context.Context, inputs []input) bool {
+	var files []corpus.Input
+	for _, in := range inputs {
+		if in.isRemote() && in.Size != 0 {
+			return false // it is not worth a download
+		}
+		files = append(files, in.file())
+	}
+	for range refinedweb.Apply(ctx, w.readConfig(protectPhase).Source(files...)) {
+		return false // a document, or an error that its task will report
+	}
+	return true
 }

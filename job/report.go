@@ -2,12 +2,16 @@ package job
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/internal/store/atomicfile"
+	"github.com/refinedweb-go/refinedweb/job/internal/card"
 	"github.com/refinedweb-go/refinedweb/job/internal/reportpage"
+	"github.com/refinedweb-go/refinedweb/job/internal/schedule"
 )
 
 const reportVersion = 1
@@ -15,8 +19,15 @@ const reportVersion = 1
 // A Report is the content of a finished job's report.json.
 type Report struct {
 	Version int `json:"version"`
+	// Release is the one that finished the job. Versions says which ran each stage.
+	Release  string                  `json:"release,omitempty"`
+	Versions map[string]StageVersion `json:"versions,omitempty"`
 	refinedweb.Report
 	Files []FileReport `json:"files"`
+	// Shards lists the files under data/, where they are not one for each input.
+	Shards  []Shard  `json:"shards,omitempty"`
+	SplitBy string   `json:"split_by,omitempty"`
+	LeftOut *LeftOut `json:"left_out,omitempty"`
 	// Seconds is each stage's work, summed over workers and tasks.
 	Seconds map[string]float64 `json:"seconds"`
 	About
@@ -25,11 +36,31 @@ type Report struct {
 // A FileReport says what became of one input file.
 type FileReport struct {
 	Input    string `json:"input"`
-	Shard    string `json:"shard"` // under data/
+	Shard    string `json:"shard"` // under data/, or under each value's folder there
 	DocsIn   int64  `json:"docs_in"`
 	DocsOut  int64  `json:"docs_out"`
 	BytesIn  int64  `json:"bytes_in"`
 	BytesOut int64  `json:"bytes_out"`
+}
+
+// LeftOut counts what the folders and patterns among the inputs held that is no
+// data, such as hidden files and READMEs.
+type LeftOut struct {
+	Count int      `json:"count"`
+	First []string `json:"first"` // a few of their names
+}
+
+// with returns l, which may be nil, with one more file.
+func (l *LeftOut) with(name string) *LeftOut {
+	const named = 3
+	if l == nil {
+		l = new(LeftOut)
+	}
+	l.Count++
+	if len(l.First) < named {
+		l.First = append(l.First, name)
+	}
+	return l
 }
 
 // ReadReport reads the report in a finished job's output folder.
@@ -37,101 +68,145 @@ func ReadReport(output string) (*Report, error) {
 	return readVersioned[Report](filepath.Join(output, reportFile), reportVersion)
 }
 
-// stage returns the named stage's part of the report, adding it if need be.
-func (r *Report) stage(name string) *refinedweb.StageReport {
-	for _, stage := range r.Stages {
-		if stage.Name == name {
-			return stage
-		}
+func (w *workspace) reportPhase() *schedule.Phase {
+	return &schedule.Phase{
+		Name:    reportPhase,
+		Tasks:   1,
+		Run:     w.runner(func(ctx context.Context, t *task) error { return t.report(ctx) }),
+		Results: func(int) ([]schedule.Result, error) { return []schedule.Result{{Path: w.path(reportFile)}}, nil },
 	}
-	r.Stages = append(r.Stages, &refinedweb.StageReport{Name: name, Rejected: map[string]int64{}})
-	return r.Stages[len(r.Stages)-1]
 }
 
-// gather sums the marks of all tasks, in a fixed order.
-func (w *workspace) gather(ctx context.Context) (*Report, error) {
-	r := &Report{Version: reportVersion, Seconds: map[string]float64{}, About: w.About}
-	r.stage("read")
-	for _, stage := range w.stages {
-		r.stage(stage.Name())
-	}
-	for _, in := range w.manifest.Inputs {
-		r.Files = append(r.Files, FileReport{Input: in.Name, Shard: in.Shard})
-	}
-	for _, saved := range w.indexes {
-		for _, stage := range w.deduplicators() {
-			r.stage(stage.Name()).Add(&refinedweb.StageReport{Notes: &refinedweb.Notes{Counts: saved.Counts[stage.Name()]}})
-		}
-	}
-	for _, p := range w.phases[:len(w.phases)-1] {
-		for index := 0; index < p.tasks && ctx.Err() == nil; index++ {
-			var counted tally
-			m, err := w.readMark(doneDir, p.name, index, &counted)
-			if err != nil {
-				return nil, err
-			}
-			r.addTally(counted)
-			if p.inputs != nil && p.name != protectPhase {
-				r.Files[index].add(p.name, m, counted)
-			}
-		}
-	}
-	return r, ctx.Err()
-}
-
-func (r *Report) addTally(m tally) {
-	for _, stage := range m.Report.Stages {
-		r.stage(stage.Name).Add(stage)
-	}
-	for name, spent := range m.Time {
-		r.Seconds[name] += spent.Seconds()
-	}
-	r.Add(&refinedweb.Report{Damaged: m.Report.Damaged, Domains: m.Report.Domains})
-}
-
-func (f *FileReport) add(phase string, m *mark, counted tally) {
-	for _, stage := range counted.Report.Stages {
-		if phase == readPhase && stage.Name == "read" {
-			f.DocsIn, f.BytesIn = stage.DocsIn, stage.BytesIn
-		}
-	}
-	f.DocsOut, f.BytesOut = m.Passed, m.PassedBytes
-}
-
-func (w *workspace) writeReport(ctx context.Context, t *task) error {
-	r, err := w.gather(ctx)
+// report writes the files that describe the output, and removes the scratch files.
+func (t *task) report(ctx context.Context) error {
+	w := t.w
+	r, counted, err := w.gather(ctx)
 	if err != nil {
 		return err
 	}
 	if w.IndexOnly {
-		err = w.saveIndex(t, r)
+		err = errors.Join(schedule.SweepPartial(w.path(indexDir)), t.saveIndex(counted))
 	} else {
-		err = w.alignEmptyShards(ctx, t, r.Files)
+		err = errors.Join(t.alignEmptyShards(ctx, r.Shards), atomicfile.Write(t.Stage(w.path(cardFile)), w.card(r)))
 	}
 	if err != nil {
 		return err
 	}
+	if w.SplitBy == "" && w.final() == nil {
+		r.Shards = nil
+	}
+	html, err := r.page().HTML()
+	if err != nil {
+		return err
+	}
+	if err := atomicfile.Write(t.Stage(w.path(htmlFile)), html); err != nil {
+		return err
+	}
+	if err := writeJSON(t.Stage(w.path(reportFile)), r); err != nil {
+		return err
+	}
+	if len(w.passes) > 0 && w.passes[0].scan != nil { // a journal of shards still serves to remake one
+		err = os.RemoveAll(w.path(journalDir))
+	}
+	return errors.Join(err, os.RemoveAll(w.tasks.Scratch()))
+}
+
+func (r *Report) page() reportpage.Page {
 	page := reportpage.Page{Report: &r.Report, Seconds: r.Seconds, Config: r.Config, Used: r.Used, Reference: r.Reference}
 	for _, file := range r.Files {
 		page.Files = append(page.Files, reportpage.File(file))
 	}
-	html, err := page.HTML()
-	if err == nil {
-		err = atomicfile.Write(t.stage(w.path(htmlFile)), html)
-	}
-	if err == nil {
-		err = writeJSON(t.stage(w.path(reportFile)), r)
-	}
-	if err != nil {
-		return err
-	}
-	return os.RemoveAll(w.path(scratchDir))
+	return page
 }
 
-// saveConfig writes the settings that the job started under.
-func (w *workspace) saveConfig() error {
-	if w.About.Config == "" || !missing(w.path(configFile)) {
-		return nil
+// gather sums the marks of all tasks, in a fixed order.
+func (w *workspace) gather(ctx context.Context) (*Report, *tally, error) {
+	r := &Report{
+		Version:  reportVersion,
+		Release:  Release(),
+		Versions: w.manifest.Stages,
+		SplitBy:  w.SplitBy,
+		LeftOut:  w.manifest.LeftOut,
+		About:    w.About,
 	}
-	return atomicfile.Write(w.path(configFile), []byte(w.About.Config))
+	for _, in := range w.manifest.Inputs {
+		if w.final() != nil {
+			in.Shard = ""
+		}
+		r.Files = append(r.Files, FileReport{Input: in.Name, Shard: in.Shard})
+	}
+	total := w.startingTally()
+	for _, p := range w.tasks.Phases[:len(w.tasks.Phases)-1] {
+		for task := range p.Tasks {
+			var counted tally
+			m, err := w.readMark(p.Name, task, &counted)
+			if err := errors.Join(err, ctx.Err()); err != nil {
+				return nil, nil, err
+			}
+			total.add(counted)
+			r.Shards = append(r.Shards, m.Shards...)
+			w.countFiles(r.Files, p.Name, task, m)
+		}
+	}
+	slices.SortFunc(r.Shards, compareShards)
+	r.Report = total.Report
+	r.Seconds = map[string]float64{}
+	for name, spent := range total.Time {
+		r.Seconds[name] = spent.Seconds()
+	}
+	if final := w.final(); final != nil { // it takes all that comes, and has no pass to count that
+		before := r.Stages[len(r.Stages)-2]
+		taken := total.stage(final.Name())
+		taken.DocsIn, taken.BytesIn = before.DocsOut, before.BytesOut
+		taken.DocsOut, taken.BytesOut = before.DocsOut, before.BytesOut
+	}
+	return r, total, nil
+}
+
+// startingTally has the stages in their order, and what saved indexes counted.
+func (w *workspace) startingTally() *tally {
+	total := new(tally)
+	total.stage(sourceName)
+	for _, s := range w.stages {
+		total.stage(s.Name())
+	}
+	for _, saved := range w.indexes {
+		for _, s := range w.deduplicators() {
+			total.stage(s.Name()).Add(&refinedweb.StageReport{Notes: &refinedweb.Notes{Counts: saved.Counts[s.Name()]}})
+		}
+	}
+	return total
+}
+
+// countFiles adds what a task's mark says of its inputs.
+func (w *workspace) countFiles(files []FileReport, phase string, task int, m *mark) {
+	if phase == splitPhase {
+		task = w.splitInputs()[task]
+	} else if !slices.ContainsFunc(w.passes, func(p *pass) bool { return p.name == phase }) {
+		return
+	}
+	for i, counts := range m.Inputs {
+		file := &files[w.manifest.Batches[task].First+i]
+		file.DocsIn += counts.DocsIn
+		file.BytesIn += counts.BytesIn
+		if phase == w.passes[len(w.passes)-1].name {
+			file.DocsOut += counts.Passed
+			file.BytesOut += counts.PassedBytes
+		}
+	}
+}
+
+func (w *workspace) card(r *Report) []byte {
+	c := card.Card{
+		Release:   r.Release,
+		Inputs:    len(r.Files),
+		Report:    &r.Report,
+		SplitBy:   w.SplitBy,
+		Splits:    w.final() != nil,
+		HasConfig: r.Config != "",
+	}
+	for _, shard := range r.Shards {
+		c.Files = append(c.Files, card.File{Name: shard.Name, Empty: shard.Empty})
+	}
+	return c.Markdown()
 }

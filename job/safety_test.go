@@ -176,6 +176,12 @@ func TestSpoiledScratchFilesAreRemade(t *testing.T) {
 				failures++
 				wantError(t, err, strings.TrimPrefix(files[victim], j.Output))
 			}
+			plan, err := j.Plan(t.Context())
+			must(t, err)
+			j.Redo = plan.Missing != nil
+			if at == 1 && j.Redo {
+				t.Errorf("%s depends on one input, and is not remade unasked: %v", files[victim], plan.Missing)
+			}
 			run(t, j)
 			sameResults(t, j.Output, unbroken.Output)
 		}
@@ -205,6 +211,7 @@ func TestReopenedTaskStillPinsItsInput(t *testing.T) {
 	j := newJob(t, shards(t, t.TempDir(), 1, 3, 20))
 	run(t, j)
 	must(t, os.Remove(filepath.Join(j.Output, "data", "02.jsonl")))
+	j.Redo = true
 	_, err := j.Plan(t.Context())
 	must(t, err)
 	write(t, filepath.Join(j.Inputs[0], "00.jsonl"), `{"text":"other"}`)
@@ -224,7 +231,7 @@ func TestAnythingMayChangeUntilATaskHasFinished(t *testing.T) {
 	}
 }
 
-func TestChangedShardIsRefusedAndLostOneMadeAgain(t *testing.T) {
+func TestChangedShardIsRefusedAndMadeAgainOnRequest(t *testing.T) {
 	j := newJob(t, shards(t, t.TempDir(), 1, 3, 20))
 	run(t, j)
 	want := results(t, j.Output)
@@ -233,6 +240,7 @@ func TestChangedShardIsRefusedAndLostOneMadeAgain(t *testing.T) {
 	_, err := j.Run(t.Context())
 	wantError(t, err, "01.jsonl has 100 bytes")
 	must(t, os.Remove(shard))
+	j.Redo = true
 	run(t, j)
 	if got := results(t, j.Output); fmt.Sprint(got) != fmt.Sprint(want) {
 		t.Error("the output differs")

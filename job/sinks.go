@@ -1,110 +1,170 @@
 package job
 
 import (
-	"context"
 	"errors"
 	"path/filepath"
-	"slices"
 
 	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/corpus"
-	_ "github.com/refinedweb-go/refinedweb/corpus/parquet"
-	"github.com/refinedweb-go/refinedweb/internal/urlset"
-	"github.com/refinedweb-go/refinedweb/phase/spill"
+	"github.com/refinedweb-go/refinedweb/internal/store/spool"
 )
 
-// A shardSink writes a task's shard, and the hashes of its URLs.
-type shardSink struct {
-	refinedweb.Sink
-	urls  *spill.Writer
-	parts int
+// A locator tells from which of a batch's inputs each document of a stream came.
+// The inputs come in order, so a document that a stage made up, with an origin
+// of its own, counts with the one before it.
+type locator struct {
+	byName  map[string]int
+	current int
+	name    string // of the last origin
 }
 
-func (w *workspace) newShardSink(ctx context.Context, t *task, in input, path string) (refinedweb.Sink, error) {
-	parts := w.urlParts()
-	urls, err := spill.Create(w.scratchFile(urlsKind, t.index), parts, 1<<20)
-	if err != nil {
-		return nil, err
+func newLocator(inputs []input) *locator {
+	l := &locator{byName: make(map[string]int, len(inputs))}
+	for i, in := range inputs {
+		l.byName[in.Name] = i
 	}
-	return &shardSink{corpus.CreateLike(ctx, path, in.file()), urls, parts}, nil
+	return l
 }
 
-func (s *shardSink) Write(doc refinedweb.Document) error {
-	if doc.URL != "" {
-		hash := urlset.Hash(doc.URL)
-		s.urls.AppendPair(urlset.PartOf(hash, s.parts), spill.Pair{Key: hash})
+func (l *locator) locate(doc refinedweb.Document) int {
+	if doc.Origin.File != l.name {
+		l.name = doc.Origin.File
+		l.current = max(l.current, l.byName[l.name])
+	}
+	return l.current
+}
+
+// A teeSink shows each document to a function too.
+type teeSink struct {
+	refinedweb.Sink
+	see func(refinedweb.Document) error
+}
+
+func (s teeSink) Write(doc refinedweb.Document) error {
+	if err := s.see(doc); err != nil {
+		return err
 	}
 	return s.Sink.Write(doc)
 }
 
-func (s *shardSink) Commit() error { return errors.Join(s.urls.Commit(), s.Sink.Commit()) }
-
-func (s *shardSink) Abort() {
-	s.urls.Abort()
-	s.Sink.Abort()
+// A countingSink counts what passes, by input.
+type countingSink struct {
+	refinedweb.Sink
+	files  *locator
+	counts []inputMark
 }
 
-// A sideSink files rejected documents or evidence under the stage that a field
-// of theirs names. A stage with nothing to file gets no file.
+func (s *countingSink) Write(doc refinedweb.Document) error {
+	count := &s.counts[s.files.locate(doc)]
+	count.Passed++
+	count.PassedBytes += int64(doc.Size())
+	return s.Sink.Write(doc)
+}
+
+// A spoolSink makes a spool, which it starts when it is first needed.
+type spoolSink struct {
+	path   string
+	writer *spool.Writer
+}
+
+func (s *spoolSink) start() (err error) {
+	if s.writer == nil {
+		s.writer, err = spool.Create(s.path)
+	}
+	return err
+}
+
+func (s *spoolSink) Write(doc refinedweb.Document) error {
+	if err := s.start(); err != nil {
+		return err
+	}
+	return s.writer.Write(doc)
+}
+
+func (s *spoolSink) Commit() error {
+	if err := s.start(); err != nil {
+		return err
+	}
+	return s.writer.Commit()
+}
+
+func (s *spoolSink) Abort() {
+	if s.writer != nil {
+		s.writer.Abort()
+	}
+}
+
+// fileSides gives a pipeline the sinks for the rejected documents and the
+// evidence of some inputs.
+func (t *task) fileSides(p *refinedweb.Pipeline, inputs []input) {
+	t.w.setSides(p, t.rejectedSink(t.w.path(rejectedDir), inputs), t.evidenceSink(inputs))
+}
+
+func (w *workspace) setSides(p *refinedweb.Pipeline, rejected, evidence refinedweb.Sink) {
+	p.Evidence = evidence
+	if w.Rejected {
+		p.Rejected = rejected
+	} else {
+		p.Bad = rejected
+	}
+}
+
+func (t *task) rejectedSink(dir string, inputs []input) refinedweb.Sink {
+	return &sideSink{t: t, dir: dir, field: "rejected_stage", inputs: inputs}
+}
+
+func (t *task) evidenceSink(inputs []input) refinedweb.Sink {
+	return &sideSink{t: t, dir: t.w.path(evidenceDir), field: "stage", inputs: inputs}
+}
+
+// A sideSink files documents by input, under the stage that a field of theirs
+// names. Where there is nothing to file, there is no file.
 type sideSink struct {
-	task             *task
-	dir, name, field string
-	files            map[string]refinedweb.Sink
+	t          *task
+	dir, field string
+	inputs     []input
+	stages     map[string]*sideFile
 }
 
-func newSideSink(t *task, dir, shard, field string) *sideSink {
-	return &sideSink{t, dir, filepath.FromSlash(sideName(shard)), field, map[string]refinedweb.Sink{}}
+// A sideFile is the one that is open for a stage.
+type sideFile struct {
+	refinedweb.Sink
+	files *locator
+	input int
 }
 
 func (s *sideSink) Write(doc refinedweb.Document) error {
 	stage := doc.Fields.Text(s.field)
-	if s.files[stage] == nil {
-		s.files[stage] = corpus.Create(s.task.stage(filepath.Join(s.dir, slug(stage), s.name)))
+	if s.stages == nil {
+		s.stages = map[string]*sideFile{}
 	}
-	return s.files[stage].Write(doc)
+	file := s.stages[stage]
+	if file == nil {
+		file = &sideFile{files: newLocator(s.inputs)}
+		s.stages[stage] = file
+	}
+	if input := file.files.locate(doc); file.Sink == nil || input != file.input {
+		if file.Sink != nil {
+			if err := file.Commit(); err != nil {
+				return err
+			}
+		}
+		name := filepath.FromSlash(sideName(s.inputs[input].Shard))
+		file.Sink = corpus.Create(s.t.Stage(filepath.Join(s.dir, slug(stage), name)))
+		file.input = input
+	}
+	return file.Write(doc)
 }
 
 func (s *sideSink) Commit() (err error) {
-	for _, file := range s.files {
+	for _, file := range s.stages {
 		err = errors.Join(err, file.Commit())
 	}
 	return err
 }
 
 func (s *sideSink) Abort() {
-	for _, file := range s.files {
+	for _, file := range s.stages {
 		file.Abort()
 	}
-}
-
-// A maskingSink rewrites the text of what passes through it.
-type maskingSink struct {
-	refinedweb.Sink
-	mask func(string) string
-}
-
-func (s maskingSink) Write(doc refinedweb.Document) error {
-	doc.Text = s.mask(doc.Text)
-	return s.Sink.Write(doc)
-}
-
-// alignEmptyShards gives each empty Parquet shard the columns of the first that
-// has rows, those that stages added too, so that readers can take all together.
-func (w *workspace) alignEmptyShards(ctx context.Context, t *task, files []FileReport) error {
-	isTyped := func(file FileReport) bool {
-		format, _ := corpus.FormatOf(file.Shard)
-		return format.Typed()
-	}
-	full := slices.IndexFunc(files, func(file FileReport) bool { return isTyped(file) && file.DocsOut > 0 })
-	if full < 0 {
-		return nil
-	}
-	model := input{Name: w.shardPath(full), Path: w.shardPath(full)}
-	err := model.refresh()
-	for i, file := range files {
-		if err == nil && isTyped(file) && file.DocsOut == 0 {
-			err = corpus.CreateLike(ctx, t.stage(w.shardPath(i)), model.file()).Commit()
-		}
-	}
-	return err
 }

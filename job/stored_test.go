@@ -14,8 +14,7 @@ import (
 
 	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/job"
-	"github.com/refinedweb-go/refinedweb/minhash"
-	"github.com/refinedweb-go/refinedweb/suffixarray"
+	"github.com/refinedweb-go/refinedweb/mdr"
 )
 
 // Each archive in testdata holds what one set of format versions stored: an
@@ -26,7 +25,8 @@ import (
 var store = flag.String("store", "", "write a new archive of the stored formats")
 
 func deduplication(output string, inputs ...string) *job.Job {
-	stages := []refinedweb.Stage{minhash.Default().Stage(), suffixarray.Default().Stage()}
+	released, _ := mdr.ReadSaved("")
+	stages := []refinedweb.Stage{released.MinHash.Stage(), released.Exact.Stage()}
 	return &job.Job{Stages: stages, Inputs: inputs, Output: output}
 }
 

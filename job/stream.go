@@ -10,12 +10,11 @@ import (
 	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/corpus"
 	"github.com/refinedweb-go/refinedweb/internal/cli"
-	"github.com/refinedweb-go/refinedweb/internal/display"
 )
 
 // stream runs the job as one plain pipeline into out. With no folder to save
-// them in, it names bad records on log.
-func (j *Job) stream(ctx context.Context, out, log io.Writer) (*Report, error) {
+// them in, it logs bad records.
+func (j *Job) stream(ctx context.Context, out io.Writer) (*Report, error) {
 	w, err := j.open()
 	if err != nil {
 		return nil, err
@@ -24,30 +23,40 @@ func (j *Job) stream(ctx context.Context, out, log io.Writer) (*Report, error) {
 	if err := w.checkProtection(); err != nil {
 		return nil, cli.Usage(err)
 	}
-	m, err := w.survey(ctx)
-	if err != nil {
+	if w.manifest, err = w.survey(ctx); err != nil {
 		return nil, err
 	}
-	if m.Indexes != nil {
+	if w.manifest.Indexes != nil {
 		return nil, errors.New("a saved index needs an output folder, not -o -")
 	}
-	source := func(reader string, inputs []input) refinedweb.Source {
-		var files []corpus.Input
-		for _, in := range inputs {
-			files = append(files, in.file())
-		}
-		return w.reading(reader).Source(files...)
+	if err := w.checkProtectedText(ctx); err != nil {
+		return nil, err
 	}
 	p := refinedweb.Pipeline{
-		Stages: w.stages, Workers: w.workers, Memory: w.memory, SkipDamaged: w.SkipDamaged, Progress: w.Progress,
+		Workers:     w.Workers,
+		Memory:      w.Memory,
+		SkipDamaged: w.SkipDamaged,
+		Mask:        w.About.Mask,
+		Progress:    w.Progress,
 		Bad: refinedweb.SinkFunc(func(doc refinedweb.Document) error {
-			_, err := fmt.Fprintln(log, display.Safe(fmt.Sprintf("bad record at %s: %s", doc.Origin, doc.Fields.Text("rejected_error"))))
-			return err
+			w.Log.Warn(fmt.Sprintf("bad record at %s: %s", doc.Origin, doc.Fields.Text("rejected_error")))
+			return nil
 		}),
 	}
-	if m.Protected != nil {
-		p.Protected = source(protectPhase, m.Protected)
+	for _, s := range w.stages {
+		p.Stages = append(p.Stages, s.Stage)
 	}
-	report, err := p.Run(ctx, source(readPhase, m.Inputs), corpus.NewWriter(out, cmp.Or(w.Format, corpus.JSONL)))
-	return &Report{Report: *report, About: w.About}, hint(err)
+	if w.manifest.Protected != nil {
+		p.Protected = w.readConfig(protectPhase).Source(files(w.manifest.Protected)...)
+	}
+	report, err := p.Run(ctx, w.Read.Source(files(w.manifest.Inputs)...), corpus.NewWriter(out, cmp.Or(w.Format, corpus.JSONL)))
+	return &Report{Report: *report, LeftOut: w.manifest.LeftOut, About: w.About}, err
+}
+
+func files(inputs []input) []corpus.Input {
+	var all []corpus.Input
+	for _, in := range inputs {
+		all = append(all, in.file())
+	}
+	return all
 }

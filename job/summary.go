@@ -1,7 +1,6 @@
 package job
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"maps"
@@ -13,20 +12,45 @@ import (
 	"github.com/refinedweb-go/refinedweb/internal/display"
 )
 
+// The counters that a run or a job keeps for any stage.
+const (
+	badRecords          = "bad_records"
+	protectedBadRecords = "protected_bad_records"
+)
+
+func printPlan(w io.Writer, plan *Plan) {
+	tasks, left := 0, 0
+	for _, phase := range plan.Phases {
+		tasks += phase.Tasks
+		left += len(phase.Pending)
+	}
+	line := fmt.Sprintf("%s, %s", display.Plural(int64(plan.Inputs), "file"), display.Bytes(plan.InputBytes))
+	if plan.Scratch > 0 {
+		line += "; scratch space about " + display.Bytes(plan.Scratch)
+	}
+	if left == 0 {
+		line = "The job is finished already."
+	} else if left < tasks {
+		line += fmt.Sprintf("; resuming with %d of %d tasks left", left, tasks)
+	}
+	_, _ = fmt.Fprintln(w, line)
+}
+
 // printSummary prints the funnel, what needs the user's eye, and where things are.
-func printSummary(w io.Writer, r *Report, output string) {
+func (j *Job) printSummary(w io.Writer, r *Report) {
 	var out strings.Builder
 	fmt.Fprintf(&out, "%s\n", &r.Report)
 	for _, role := range slices.Sorted(maps.Keys(r.Used)) {
 		fmt.Fprintf(&out, "%s: %s\n", role, r.Used[role])
 	}
-	for _, stage := range r.Stages {
-		counts := cmp.Or(stage.Notes, &refinedweb.Notes{}).Counts
-		for _, name := range slices.Sorted(maps.Keys(counts)) {
-			if warning := warning(name, counts[name]); warning != "" {
-				fmt.Fprintf(&out, "Note from %s: %s\n", stage.Name, warning)
-			}
+	stages := describe(refinedweb.New(j.Stages...).Stages)
+	for _, counted := range r.Stages {
+		for _, warning := range warnings(stages, counted) {
+			fmt.Fprintf(&out, "Note from %s: %s\n", counted.Name, warning)
 		}
+	}
+	if r.LeftOut != nil {
+		fmt.Fprintf(&out, "Left out as no data: %s, such as %s\n", display.Plural(int64(r.LeftOut.Count), "file"), strings.Join(r.LeftOut.First, ", "))
 	}
 	var damage []string
 	for _, d := range r.Damaged {
@@ -35,31 +59,31 @@ func printSummary(w io.Writer, r *Report, output string) {
 	for _, line := range firstFew(damage) {
 		fmt.Fprintf(&out, "Damaged: %s\n", line)
 	}
-	if output != "" {
-		for _, place := range [][2]string{
-			{"Shards", dataDir}, {"Index", indexDir}, {"Rejected", rejectedDir}, {"Evidence", evidenceDir}, {"Report", htmlFile},
-		} {
-			if path := filepath.Join(output, place[1]); !missing(path) {
-				fmt.Fprintf(&out, "%s: %s\n", place[0], path)
-			}
+	for _, place := range []struct{ what, name string }{
+		{"Shards", dataDir}, {"Index", indexDir}, {"Rejected", rejectedDir}, {"Evidence", evidenceDir}, {"Report", htmlFile},
+	} {
+		if path := filepath.Join(j.Output, place.name); j.Output != "-" && !isMissing(path) {
+			fmt.Fprintf(&out, "%s: %s\n", place.what, path)
 		}
 	}
 	_, _ = io.WriteString(w, display.Safe(out.String()))
 }
 
-// warning explains a stage's counter, if it is one that users should act on.
-func warning(counter string, n int64) string {
-	switch language, unknown := strings.CutPrefix(counter, "no_settings_for_language_"); {
-	case n == 0:
-	case counter == "bad_records":
-		return fmt.Sprintf("%s set aside as broken or past a limit", display.Plural(n, "record"))
-	case counter == "protected_bad_records":
-		return fmt.Sprintf("%s of the protected corpus could not be read", display.Plural(n, "record"))
-	case counter == "protected_too_short":
-		return fmt.Sprintf("%s shorter than the run length, so not found inside a page; "+
-			"lower --min-tokens (the setting exact.min_tokens, with exact.min_span_chars) to catch such texts", display.Plural(n, "protected text"))
-	case unknown:
-		return fmt.Sprintf("no settings for the language %q: %s got only the rules that hold for any", language, display.Plural(n, "document"))
+// warnings returns what in a stage's counts the user should act on.
+func warnings(stages []*stage, counted *refinedweb.StageReport) (lines []string) {
+	if counted.Notes == nil {
+		return nil
 	}
-	return ""
+	if n := counted.Notes.Counts[badRecords]; n > 0 {
+		lines = append(lines, display.Plural(n, "record")+" set aside as broken or past a limit")
+	}
+	if n := counted.Notes.Counts[protectedBadRecords]; n > 0 {
+		lines = append(lines, display.Plural(n, "record")+" of the protected corpus could not be read")
+	}
+	for _, s := range stages {
+		if s.Name() == counted.Name && s.info.Advice != nil {
+			lines = append(lines, s.info.Advice(counted)...)
+		}
+	}
+	return lines
 }

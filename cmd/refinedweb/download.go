@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"os"
 	"slices"
 
 	"github.com/refinedweb-go/refinedweb/corpus/remote"
@@ -17,12 +18,14 @@ func load(ctx context.Context, config mdr.Config) (recipe *mdr.Recipe, err error
 	if config.URL.Blocklist == noBlocklist {
 		config.URL.Blocklist = ""
 	}
+	fetcher := remote.Default()
+	fetcher.Log = cli.NewProgress(os.Stderr).Logger()
 	for _, download := range []struct {
 		stage, name string
 		path        *string
-	}{{"url", "ut1", &config.URL.Blocklist}, {"language", "lid.176", &config.Language.Model}} {
+	}{{"url", ut1, &config.URL.Blocklist}, {"language", "lid.176", &config.Language.Model}} {
 		if *download.path == download.name && slices.Contains(config.Stages, download.stage) {
-			if *download.path, err = remote.Default().Download(ctx, download.name); err != nil {
+			if *download.path, err = fetcher.Download(ctx, download.name); err != nil {
 				return nil, err
 			}
 		}

@@ -9,14 +9,12 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"os"
-	"runtime/debug"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/refinedweb-go/refinedweb/internal/cli"
-	"github.com/refinedweb-go/refinedweb/internal/notice"
+	"github.com/refinedweb-go/refinedweb/job"
 )
 
 // verbs holds the commands by their place in the help. Each verb's file adds its own.
@@ -41,7 +39,7 @@ The same command again resumes. Exit status: 0 done, 1 failed, 2 bad usage.`,
 		Example: `  refinedweb run -o out crawl/*.warc.gz
   refinedweb dedup -o c4-dedup c4/en
   refinedweb explain page.html`,
-		Version:       version(),
+		Version:       job.Release(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
@@ -53,16 +51,9 @@ The same command again resumes. Exit status: 0 done, 1 failed, 2 bad usage.`,
 	// Whatever fails before a verb starts is the fault of the command line.
 	started := false
 	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
-	cmd, err := root.ExecuteContextC(notice.With(context.Background(), cli.NewProgress(os.Stderr).Say))
+	cmd, err := root.ExecuteContextC(context.Background())
 	if err != nil && !started {
 		err = cli.Usage(errors.Join(err, errors.New("See "+cmd.CommandPath()+" --help")))
 	}
 	cli.Exit(err)
-}
-
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "(devel)"
 }

@@ -21,6 +21,7 @@ type settings struct {
 	preset, file string
 	stages       []string
 	overrides    []*flagOverride
+	saved        string // the config.toml of a job that another release began
 }
 
 // flagGroups define the flags that adjust a recipe. Each file flags_NAME.go adds one.
@@ -81,7 +82,7 @@ func complete(cmd *cobra.Command, flag string, values ...string) {
 
 // config layers the preset, the file, the verb's stages and the flags.
 func (s *settings) config(v verb) (mdr.Config, error) {
-	config, err := mdr.Preset(s.preset)
+	config, err := s.base()
 	if err == nil {
 		err = s.readFile(&config)
 	}
@@ -98,6 +99,18 @@ func (s *settings) config(v verb) (mdr.Config, error) {
 		err = config.Validate()
 	}
 	return config, cli.Usage(err)
+}
+
+// base returns the preset's settings, or those that stand in for them.
+func (s *settings) base() (mdr.Config, error) {
+	if s.saved == "" {
+		return mdr.Preset(s.preset)
+	}
+	config, err := mdr.ReadSaved(s.saved)
+	if err != nil {
+		return config, fmt.Errorf("the job's config.toml: %w", err)
+	}
+	return config.UnderPreset(s.preset)
 }
 
 func (s *settings) readFile(config *mdr.Config) error {

@@ -3,7 +3,6 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/job"
 	"github.com/refinedweb-go/refinedweb/mdr"
 )
@@ -38,17 +37,9 @@ func (v verb) command() *cobra.Command {
 }
 
 func (v verb) run(cmd *cobra.Command, s *settings, c *job.Command) error {
-	config, err := s.config(v)
+	config, err := v.configure(cmd.Context(), s, c)
 	if err != nil {
 		return err
-	}
-	if cmd.Flags().Changed("text-field") {
-		config.Read.TextField = c.Read.TextField
-	}
-	if v.prepare != nil {
-		if err := v.prepare(c, &config); err != nil {
-			return err
-		}
 	}
 	text, err := config.TOML()
 	if err != nil {
@@ -61,6 +52,5 @@ func (v verb) run(cmd *cobra.Command, s *settings, c *job.Command) error {
 	c.Stages = recipe.Stages
 	c.Read = config.Read
 	c.About = job.About{Config: text, Used: recipe.Used, Reference: mdr.PaperRates()}
-	c.About.Mask = refinedweb.Describe(refinedweb.Chain(recipe.Stages...)).Mask
 	return c.Run(cmd.Context())
 }

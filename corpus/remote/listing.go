@@ -23,7 +23,11 @@ import (
 // maxListed is more than the files of a hundred dumps.
 const maxListed = 10_000_000
 
-func isListing(name string) bool {
+// IsListing reports whether a path or URL names a listing such as warc.paths.gz.
+func IsListing(name string) bool {
+	if isURL(name) {
+		name = redactURL(name)
+	}
 	return strings.HasSuffix(strings.TrimSuffix(strings.ToLower(name), ".gz"), ".paths")
 }
 

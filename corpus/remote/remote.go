@@ -46,7 +46,7 @@ func (c Config) List(ctx context.Context, args ...string) (corpus.Listing, error
 		if err != nil {
 			return corpus.Listing{}, err
 		}
-		if len(found.Inputs) == 1 && isListing(found.Inputs[0].Name) {
+		if len(found.Inputs) == 1 && IsListing(found.Inputs[0].Name) {
 			if found.Inputs, err = client.openListing(ctx, found.Inputs[0]); err != nil {
 				return corpus.Listing{}, err
 			}
@@ -81,6 +81,20 @@ func (c Config) Input(name string, size int64, version string, args ...string) c
 		return c.client().open(ctx, url, Object{Size: size, Version: version})
 	}
 	return corpus.Input{Name: redactURL(name), Size: size, Version: version, Open: open}
+}
+
+// Stat asks the server for the size and version of a listing's file, by the name
+// that [Config.Expand] gave it.
+func (c Config) Stat(ctx context.Context, name string) (corpus.Input, error) {
+	url, err := c.withCredentials(name, nil)
+	if err != nil {
+		return corpus.Input{}, err
+	}
+	found, err := c.client().list(ctx, url)
+	if err != nil {
+		return corpus.Input{}, err
+	}
+	return found.Inputs[0], nil
 }
 
 func (c Config) withCredentials(name string, args []string) (string, error) {

@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"context"
 	"fmt"
+	"log/slog"
 	"os"
 	"sync"
 	"time"
@@ -14,13 +16,17 @@ import (
 	"github.com/refinedweb-go/refinedweb/internal/display"
 )
 
-// lineInterval is how often progress is printed where there is no terminal.
-const lineInterval = 10 * time.Second
-
-const steps = 1000
+const (
+	// firstLine is how long a phase must last to be shown.
+	firstLine = time.Second
+	// lineInterval is how often progress is printed where there is no terminal.
+	lineInterval = 10 * time.Second
+	// steps is the resolution of the bar.
+	steps = 1000
+)
 
 // Progress shows a run's progress: as a bar on a terminal, and otherwise as a
-// plain line for each phase and every few seconds.
+// plain line every few seconds.
 type Progress struct {
 	out      *os.File
 	terminal bool
@@ -42,9 +48,11 @@ func (d *Progress) Show(p refinedweb.Progress) {
 	defer d.mu.Unlock()
 	if p.Phase != d.phase {
 		d.clear()
-		d.phase, d.printed = p.Phase, -lineInterval
+		d.phase = p.Phase
+		d.printed = firstLine - lineInterval
 	}
 	switch {
+	case p.Elapsed < firstLine:
 	case d.terminal && p.Fraction >= 0:
 		if d.bar == nil {
 			d.bar = progressbar.NewOptions(steps, progressbar.OptionSetWriter(d.out), progressbar.OptionSetWidth(16),
@@ -68,6 +76,22 @@ func (d *Progress) Say(text string) {
 	defer d.mu.Unlock()
 	d.clear()
 	_, _ = fmt.Fprintln(d.out, display.Safe(remote.Redact(text)))
+}
+
+// Logger returns a logger that says each message, and nothing else of a record.
+func (d *Progress) Logger() *slog.Logger { return slog.New(plainHandler{d}) }
+
+type plainHandler struct{ display *Progress }
+
+func (h plainHandler) Enabled(_ context.Context, level slog.Level) bool {
+	return level >= slog.LevelInfo
+}
+func (h plainHandler) WithAttrs([]slog.Attr) slog.Handler { return h }
+func (h plainHandler) WithGroup(string) slog.Handler      { return h }
+
+func (h plainHandler) Handle(_ context.Context, record slog.Record) error {
+	h.display.Say(record.Message)
+	return nil
 }
 
 // Clear takes the bar off the screen.

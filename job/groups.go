@@ -1,0 +1,144 @@
+package job
+
+import (
+	"cmp"
+	"context"
+	"encoding/binary"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/refinedweb-go/refinedweb"
+	"github.com/refinedweb-go/refinedweb/internal/display"
+	"github.com/refinedweb-go/refinedweb/phase"
+	"github.com/refinedweb-go/refinedweb/phase/spill"
+)
+
+const (
+	// maxGroups is the most values in one input. A field with more, such as the
+	// URL, would make a file of each document.
+	maxGroups = 1 << 16
+	// groupSections is how many values get a section of their own; more share.
+	groupSections = 1 << 10
+)
+
+// A groupSink writes an input's shard in the folder of each value of SplitBy.
+// It sorts the documents by value on disk, and so has one shard open at a time.
+type groupSink struct {
+	ctx     context.Context
+	t       *task
+	in      input
+	written *[]Shard
+
+	numbers map[string]int // of the values
+	values  []string
+	sorted  *spill.Writer
+	record  []byte
+}
+
+func (t *task) newGroupSink(ctx context.Context, in input, written *[]Shard) refinedweb.Sink {
+	return &groupSink{ctx: ctx, t: t, in: in, written: written, numbers: map[string]int{}}
+}
+
+func (s *groupSink) path() string { return filepath.Join(s.t.Dir, "groups") }
+
+func (s *groupSink) Write(doc refinedweb.Document) (err error) {
+	if s.sorted == nil {
+		if s.sorted, err = spill.Create(s.path(), groupSections, min(s.t.Memory/8, 32<<20)); err != nil {
+			return err
+		}
+	}
+	value := doc.Fields.Group(s.t.w.SplitBy)
+	number, known := s.numbers[value]
+	if !known {
+		number = len(s.values)
+		if number == maxGroups {
+			return fmt.Errorf("%s: the field %q has more than %s values, and each would get a folder", s.in.Name, s.t.w.SplitBy, display.Count(maxGroups))
+		}
+		s.values = append(s.values, strings.Clone(value)) // a clone, so as not to pin the record
+		s.numbers[s.values[number]] = number
+	}
+	s.record = phase.AppendDocument(binary.AppendUvarint(s.record[:0], uint64(number)), doc)
+	s.sorted.Append(number%groupSections, s.record)
+	return s.sorted.Err()
+}
+
+func (s *groupSink) Commit() error {
+	if s.sorted == nil {
+		return nil
+	}
+	if err := s.sorted.Commit(); err != nil {
+		return err
+	}
+	defer os.Remove(s.path())
+	sorted, err := spill.Open(s.path())
+	if err != nil {
+		return err
+	}
+	defer sorted.Close()
+	taken := map[string]bool{}
+	for number, value := range s.values {
+		name := unusedName(taken, groupFolder(value)+"/"+s.in.Shard)
+		if err := s.writeGroup(name, number, sorted.Section(number%groupSections)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *groupSink) writeGroup(name string, number int, section *spill.Stream) error {
+	shard := s.t.newShardFile(s.ctx, name, s.in, s.written)
+	defer shard.Abort()
+	for section.More() {
+		owner := section.Uvarint()
+		doc, err := phase.ReadDocument(section)
+		if err == nil && owner == uint64(number) {
+			err = shard.Write(doc)
+		}
+		if err := cmp.Or(err, context.Cause(s.ctx)); err != nil {
+			return err
+		}
+	}
+	if err := section.Err(); err != nil {
+		return err
+	}
+	return shard.Commit()
+}
+
+func (s *groupSink) Abort() {
+	if s.sorted != nil {
+		s.sorted.Abort()
+	}
+}
+
+// groupFolder returns a name for a value's folder that no other value gets, and
+// that is one plain, visible name on any system. Letters and digits stay, and
+// so do "-", "_" and "." between them; other bytes become %XX.
+func groupFolder(value string) string {
+	const longest = 120 // bytes
+	if value == "" {
+		return "_none"
+	}
+	var name strings.Builder
+	for at := 0; at < len(value); {
+		if name.Len() > longest {
+			return fmt.Sprintf("%s~%016x", &name, xxh3.HashString(value))
+		}
+		r, size := utf8.DecodeRuneInString(value[at:])
+		inside := at > 0 && at+size < len(value)
+		if unicode.In(r, unicode.Letter, unicode.Mark, unicode.Digit) || inside && strings.ContainsRune("-_.", r) {
+			name.WriteRune(r)
+		} else {
+			for _, b := range []byte(value[at : at+size]) {
+				fmt.Fprintf(&name, "%%%02X", b)
+			}
+		}
+		at += size
+	}
+	return name.String()
+}

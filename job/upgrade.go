@@ -1,0 +1,155 @@
+package job
+
+// An upgrade may change what a stage puts out. That does no harm if the stage
+// has seen all of the documents, or none. Otherwise the job would mix two
+// outputs, so it is refused, or under Redo starts over.
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/refinedweb-go/refinedweb/job/internal/schedule"
+)
+
+// Saved is what an output folder says of the job that it holds.
+type Saved struct {
+	// Release is the one that began the job, or "" if there is no job.
+	Release string
+	// Config is the job's [About.Config]. The same command may mean other
+	// settings under another release, which should resume the job under these.
+	Config string
+	// Begun says that some work is done. Until then, anything may change.
+	Begun bool
+}
+
+// ReadSaved returns what a folder says of its job, if it holds one.
+func ReadSaved(output string) (Saved, error) {
+	if output == "" || isMissing(filepath.Join(output, manifestFile)) {
+		return Saved{}, nil
+	}
+	m, err := readManifest(output)
+	if err != nil {
+		return Saved{}, err
+	}
+	text, err := os.ReadFile(filepath.Join(output, configFile))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return Saved{}, err
+	}
+	return Saved{Release: m.Release, Config: string(text), Begun: hasBegun(output)}, nil
+}
+
+// upgrade pins today's version of each changed stage that has not begun.
+// It fails if one is half done.
+func (w *workspace) upgrade(plan *schedule.Plan) error {
+	now, err := w.settings()
+	if err != nil {
+		return err
+	}
+	var halfDone []*stage
+	for _, s := range w.stages {
+		isPending := func(p *schedule.Phase) bool { return plan.Pending[slices.Index(w.tasks.Phases, p)] != nil }
+		switch {
+		case s.changes == nil:
+		case !slices.ContainsFunc(s.phases, w.hasWork):
+			w.pin(s, now)
+		case slices.ContainsFunc(s.phases, isPending):
+			halfDone = append(halfDone, s)
+		}
+	}
+	return w.refuseMixing(halfDone)
+}
+
+func (w *workspace) pin(s *stage, now settings) {
+	w.manifest.Stages[s.Name()] = StageVersion{s.info.Version, Release()}
+	w.manifest.Settings[stagePrefix+s.Name()] = now[stagePrefix+s.Name()]
+	s.changes = nil
+}
+
+// hasWork reports whether a task of the phase has ever finished, or finished an input.
+func (w *workspace) hasWork(p *schedule.Phase) bool {
+	return !isMissing(filepath.Dir(w.tasks.MarkPath(p.Name, 0))) || p.Name == readPhase && !isMissing(w.path(journalDir))
+}
+
+var errMixing = errors.New("going on would mix the output of two releases")
+
+// refuseMixing returns the error for running changed stages, or nil if there are none.
+func (w *workspace) refuseMixing(changed []*stage) error {
+	if len(changed) == 0 {
+		return nil
+	}
+	var changes []string
+	for _, s := range changed {
+		changes = append(changes, s.changes...)
+	}
+	inputs := len(w.manifest.Inputs) + len(w.manifest.Protected)
+	return fmt.Errorf("%w: release %s began the job in %s, and this is release %s, in which\n  %s\n"+
+		"Finish it with the release that began it, or add --redo to start over and read all its inputs (%d) again",
+		errMixing, w.saved.Stages[changed[0].Name()].Release, w.Output, Release(), strings.Join(firstFew(changes), "\n  "), inputs)
+}
+
+// startOver removes all that the job has made, and plans it anew.
+func (w *workspace) startOver(ctx context.Context, forCluster bool) error {
+	if slices.ContainsFunc(w.manifest.Inputs, func(in input) bool { return in.Stream }) {
+		return errors.New("the job has read a stream, and cannot start over")
+	}
+	now, err := w.settings()
+	if err != nil {
+		return err
+	}
+	made := []string{w.path(reportFile), w.path(htmlFile), w.path(cardFile)}
+	for _, p := range w.tasks.Phases {
+		for task := 0; p.Results != nil && task < p.Tasks; task++ {
+			results, _ := p.Results(task) // none if it is not done
+			for _, result := range results {
+				made = append(made, result.Path)
+			}
+		}
+	}
+	for index := range w.manifest.Batches {
+		for _, entry := range w.readJournal(index) {
+			for _, result := range w.results(entry.Shards) {
+				made = append(made, result.Path)
+			}
+		}
+	}
+	made = append(made, w.path(rejectedDir), w.path(evidenceDir), w.path(indexDir), w.path(journalDir))
+	for _, path := range made {
+		if err := os.RemoveAll(path); err != nil {
+			return err
+		}
+	}
+	if err := w.tasks.Reset(); err != nil {
+		return err
+	}
+	for _, s := range w.stages {
+		w.pin(s, now)
+	}
+	w.cut(ctx, forCluster)
+	w.layOut()
+	return nil
+}
+
+// pastRounds returns the rounds that another version of a stage has run, which
+// need not be today's. They serve only to be counted.
+func (w *workspace) pastRounds(s *stage) []*schedule.Phase {
+	var rounds []*schedule.Phase
+	entries, _ := os.ReadDir(w.path(doneDir)) // planning reports a folder that cannot be read
+	for _, entry := range entries {
+		name := entry.Name()
+		if !strings.HasPrefix(name, s.folder+"-") || name == applyPhase(s) {
+			continue
+		}
+		round := &schedule.Phase{Name: name}
+		for w.tasks.IsDone(round, round.Tasks) {
+			round.Tasks++
+		}
+		rounds = append(rounds, round)
+	}
+	return rounds
+}
