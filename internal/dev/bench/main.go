@@ -36,6 +36,8 @@ var rows = []row{
 	{"Signature of 700 shingles: times scalar Go's speed", "minhash", "VersusSignature", "20x", "x-faster", 45, false},
 	{"SA-IS on bytes: times index/suffixarray's speed", "suffixarray", "VersusSAIS", "3x", "x-faster", 1.5, false},
 	{"dedup: times the speed of index/suffixarray.New", "internal/dev/bench", "VersusDedup", "2x", "x-faster", 2, false},
+	{"filter --annotate: times the CPU of filter", "internal/dev/bench", "Annotate", "3x", "x-cpu", 1.3, true},
+	{"select --where: times the CPU of --stages none", "internal/dev/bench", "Where", "5x", "x-cpu", 1 / 0.8, true},
 	{"Two cores: times one core's speed", "internal/dev/bench", "Cores", "2x", "x-faster", 1.85, false},
 	{"1,000 files: times the CPU of 10", "internal/dev/bench", "ManyFiles", "2x", "x-cpu", 1.15, true},
 }
