@@ -84,18 +84,18 @@ func endsParagraph(text string, i int) bool {
 func isInlineFormula(before byte, tex string, after byte) bool {
 	first, last := tex[0], tex[len(tex)-1]
 	// The second dollar may open the next price or variable.
-	opensNext := isLetter(after) || isDigit(after) || strings.IndexByte(`_{(\`, after) >= 0
-	if isSpace(last) && opensNext {
+	opensNext := isLetter(after) || isDigit(after) || after == '_' || after == '{' || after == '('
+	if isSpace(last) && (opensNext || after == '\\') {
 		return false
 	}
 	command := hasCommand(tex)
 	switch {
-	case !command && strings.Contains(tex, "\n"):
+	case strings.Contains(tex, "\n") && !mayWrap(tex, command):
 		return false
 	case isSpace(first) || isSpace(last):
 		// MathJax allows "$ x + y $".
-		padded := isSpace(first) && isSpace(last) && !isDigit(before)
-		return wordPairs(tex) == 0 && (command || padded && strings.ContainsAny(tex, "^_="))
+		padded := isSpace(first) && isSpace(last) && strings.Contains(tex, "_")
+		return wordPairs(tex) == 0 && (command || !isDigit(before) && (padded || strings.ContainsAny(tex, "^=")))
 	case command:
 		// A Windows path has backslashes too, as in $dir\logs\$name.
 		return !opensNext || strings.IndexByte(`/\:=`, last) < 0
@@ -111,6 +111,16 @@ func isInlineFormula(before byte, tex string, after byte) bool {
 	return wordPairs(tex) <= 2 || strings.ContainsAny(tex, "^=")
 }
 
+// mayWrap reports whether tex can be one formula over several lines, as in a
+// LaTeX source.
+func mayWrap(tex string, hasCommand bool) bool {
+	const mostBreaks = 8
+	if hasCommand {
+		return strings.Count(tex, "\n") <= mostBreaks
+	}
+	return strings.Count(tex, "\n") == 1 && strings.ContainsAny(tex, "^=") && wordPairs(tex) == 0
+}
+
 func isSymbol(tex string) bool { return len(tex) == 1 && isLetter(tex[0]) }
 
 // isIndex reports whether tex belongs to the word before it, as in H$_2$O, and
@@ -122,7 +132,7 @@ func isIndex(tex string) bool {
 // takesSuffix reports whether letters may follow tex, as in $n$th and $(n+1)$st.
 func takesSuffix(tex string) bool {
 	isSum := tex[0] == '(' && tex[len(tex)-1] == ')' && strings.ContainsAny(tex, "+-")
-	return isSymbol(tex) || isSum || strings.Contains(tex, "^") && !isDigit(tex[0])
+	return isSymbol(strings.TrimSuffix(tex, "-")) || isSum || strings.Contains(tex, "^") && !isDigit(tex[0])
 }
 
 // isDisplayFormula tells TeX from what stands between two restaurants' price
@@ -143,8 +153,15 @@ func isBracketedFormula(tex string) bool {
 // hasCommand reports whether tex has a command such as \pi, or a braced index.
 func hasCommand(tex string) bool {
 	for i := range len(tex) - 1 {
-		if tex[i] == '\\' && isLetter(tex[i+1]) || (tex[i] == '^' || tex[i] == '_') && tex[i+1] == '{' {
-			return true
+		switch next := tex[i+1]; tex[i] {
+		case '\\':
+			if isLetter(next) || next == ',' || next == '%' || next == '{' {
+				return true
+			}
+		case '^', '_':
+			if next == '{' {
+				return true
+			}
 		}
 	}
 	return false

@@ -35,6 +35,7 @@ var findCases = []string{
 	"‹\\begin{align*}\n\\begin{matrix}a\\end{matrix}\n\\end{align*}›",
 	"\\begin{equation} alone, ‹\\begin{equation}x\\end{equation}›",
 	"\\begin{proof}Take ‹$x$›.\\end{proof}",
+	"‹$z =\n2.4$›, ‹$2000$›\\,Jy, weak‹$\\,^*$›, the ‹$z-$›axis and ‹$N = z / 2 $› times",
 	"It costs $5, so ‹$x = 5$›.",
 
 	"It was $5 and is now $10.", "$5-$10", "$5/$10", "5$ or 10$", "US$5 to US$10", "$ 5 and $ 10", "5 $ or 10 $",
