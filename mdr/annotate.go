@@ -9,10 +9,6 @@ import (
 	"github.com/refinedweb-go/refinedweb/phase"
 )
 
-func init() {
-	define(definition[Tokens]{unannotated: true}) // it must count the text that is written
-}
-
 // annotate changes the stages, one for each part, to drop and edit nothing.
 // Where all of them can mark documents themselves, their marks are all it takes.
 func annotate(stages []refinedweb.Stage, parts []part) {

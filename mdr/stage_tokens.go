@@ -8,7 +8,9 @@ import (
 	"github.com/refinedweb-go/refinedweb/tokenizer"
 )
 
-func init() { define(definition[Tokens]{load: Tokens.load}) }
+func init() {
+	define(definition[Tokens]{load: Tokens.load, unannotated: true}) // it must count the text that is written
+}
 
 // Tokens is the stage "tokens", which sets the field token_count to the number
 // of tokens in the text, and sums them in its notes.
