@@ -1,7 +1,6 @@
 package minhash
 
 import (
-	"math"
 	"math/rand/v2"
 	"slices"
 	"strconv"
@@ -20,36 +19,26 @@ func randomShingles(rng *rand.Rand, n int) []uint64 {
 	return shingles
 }
 
-// scalarSignature is the classic way at its cheapest: one multiply-add hash
-// for each register and shingle, with no modulus.
-func scalarSignature(signature []uint32, a, b, shingles []uint64) {
-	for i := range signature {
-		least, a, b := uint64(math.MaxUint64), a[i], b[i]
-		for _, shingle := range shingles {
-			least = min(least, a*shingle+b)
-		}
-		signature[i] = uint32(least >> 32)
-	}
-}
-
+// BenchmarkVersusSignature sets the sketch against the classic way at its
+// fastest: the sweep alone, which is one multiplication and one minimum for each
+// register and shingle, in vector instructions.
 func BenchmarkVersusSignature(b *testing.B) {
 	const hashes, shingles, documents = 9000, 700, 20
 	rng := rand.New(rand.NewPCG(1, 1))
-	factors, offsets := randomShingles(rng, hashes), randomShingles(rng, hashes)
 	var sets [documents][]uint64
 	for i := range sets {
 		sets[i] = randomShingles(rng, shingles)
 	}
-	s, signature := new(signer), make([]uint32, hashes)
-	s.reset(hashes)
+	var s sketch
 	testkit.Versus(b, func() {
 		for _, set := range sets {
 			s.reset(hashes)
-			s.add(s.dropRepeats(set))
+			s.add(set)
 		}
 	}, func() {
 		for _, set := range sets {
-			scalarSignature(signature, factors, offsets, set)
+			s.reset(hashes)
+			sweep(s.registers, s.factors, set)
 		}
 	})
 }

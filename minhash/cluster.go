@@ -1,12 +1,12 @@
 package minhash
 
 // Cluster joins the links into clusters, and picks each one's keeper. It holds
-// 14 bytes for each member, which is a document with a link, and nothing for
-// the others; names stay on disk.
+// 10 bytes for each member, which is a document with a link, and nothing for the
+// others. A keeper other than the first takes 8 more, and so do counts.
 //
 // Its file has a section for each shard: the number of documents, and then
 //
-//	verdict = (position in the shard) flags cluster size (keeper's name)
+//	verdict = (position in the shard) flags cluster size (keeper's name) [count]
 
 import (
 	"encoding/binary"
@@ -21,159 +21,176 @@ import (
 
 // The flags of a verdict.
 const (
-	stays     = 1 << iota
-	protected // the keeper is in the protected corpus
-	speaks    // this member stands for the cluster in the report
+	isKeeper          = 1 << iota
+	keeperIsProtected // so the whole cluster goes
+	isRepresentative  // this member stands for the cluster in the report
 )
 
 // A clustering is the cluster task. It knows members by their rank.
 type clustering struct {
-	*phase.Task
-	census
+	*stage
+	task       *phase.Task
+	docs       numbering
 	members    *ranking
-	firstInput int64         // the first member that is not protected
-	parents    forest[int64] // with each cluster's keeper at the root
-	merits     []uint32      // of each member's claim to stay
+	firstInput int64            // the first member that is not protected
+	clusters   unionFind[int64] // with each cluster's keeper at the root
+	priorities []uint64         // the highest stays; nil if all are equal
+	counts     []uint64         // of each member, and at a root of its cluster; nil unless asked for
 }
 
-func (s *stage) cluster(t *phase.Task, census census) error {
-	tasks, linked := s.linkTasks(t.Layout), roaring64.New()
-	if err := readLinks(t, tasks, census, func(doc uint64, _ bool) { linked.Add(doc) }); err != nil {
+func (s *stage) cluster(t *phase.Task, docs numbering) error {
+	tasks := s.linkTasks(t.Layout)
+	if s.verifies() {
+		tasks = verifyTasks(t.Layout)
+	}
+	linked := roaring64.New()
+	if err := readLinks(t, tasks, docs, func(doc uint64, _ bool) { linked.Add(doc) }); err != nil {
 		return err
 	}
-	c := &clustering{Task: t, census: census, members: newRanking(linked)}
-	c.firstInput = c.members.rank(census.protected)
-	c.parents, c.merits = newForest[int64](len(c.members.lows)), make([]uint32, len(c.members.lows))
-	if err := c.weigh(s.keep, s.seed); err != nil {
+	c := &clustering{stage: s, task: t, docs: docs, members: newRanking(linked)}
+	c.firstInput = c.members.rank(docs.protected)
+	c.clusters = newUnionFind[int64](c.members.size())
+	if err := c.readMembers(); err != nil {
 		return err
 	}
 
 	var root int64 // of the group being read
-	err := readLinks(t, tasks, census, func(doc uint64, first bool) {
-		other := c.parents.root(c.members.rank(doc))
-		if first || c.outranks(other, root) {
-			root, other = other, root
+	err := readLinks(t, tasks, docs, func(doc uint64, isFirst bool) {
+		other := c.clusters.root(c.members.rank(doc))
+		if isFirst {
+			root = other
 		}
-		if !first {
-			c.parents.join(root, other)
-		}
+		root = c.join(root, other)
 	})
 	if err != nil {
 		return err
 	}
 
-	keepers, err := createShelf(t.TempDir())
-	if err != nil {
+	descriptions := newRecordStore(t.TempDir(), t.Memory()/8)
+	defer descriptions.close()
+	if err := c.describeClusters(descriptions); err != nil {
 		return err
 	}
-	defer keepers.close()
-	if err := c.shelveKeepers(keepers); err != nil {
-		return err
-	}
-	return c.writeVerdicts(keepers)
+	return t.Write(verdictsKind, t.Layout.Shards, func(out *spill.Writer) error { return c.writeVerdicts(out, descriptions) })
 }
 
-// weigh fills merits.
-func (c *clustering) weigh(keep Keep, seed uint64) error {
-	switch keep {
-	case Longest:
-		return c.readRosters(func(member int64, length uint64, _ []byte) {
-			c.merits[member] = uint32(min(length, math.MaxUint32))
-		})
-	case Random:
-		var place [8]byte
-		for member, doc := range c.members.between(c.protected, c.total) {
-			binary.LittleEndian.PutUint64(place[:], doc-c.protected)
-			c.merits[member] = uint32(xxh3.HashSeed(place[:], seed))
+// readMembers fills priorities and counts, as far as the settings need them.
+func (c *clustering) readMembers() error {
+	if c.Keep == First && !c.Counts {
+		return nil
+	}
+	if c.Keep != First {
+		c.priorities = make([]uint64, c.members.size())
+	}
+	if c.Counts {
+		c.counts = make([]uint64, c.members.size())
+	}
+	sections := []int{namesSection}
+	if c.ranksByFields() {
+		sections = append(sections, fieldsSection)
+	}
+	catalog := readCatalogs(c.task, c.docs, sections...)
+	defer catalog.close()
+	for member, doc := range c.members.between(c.docs.protected, c.docs.total) {
+		if err := catalog.seek(doc); err != nil {
+			return err
+		}
+		if c.Counts {
+			c.counts[member] = catalog.count
+		}
+		if c.priorities != nil {
+			c.priorities[member] = c.priority(doc, catalog)
 		}
 	}
 	return nil
 }
 
-// outranks reports whether member a has a better claim to stay than b.
-func (c *clustering) outranks(a, b int64) bool {
-	if min(a, b) < c.firstInput || c.merits[a] == c.merits[b] {
-		return a < b
+func (c *clustering) priority(doc uint64, catalog *catalogReader) uint64 {
+	switch c.Keep {
+	case Longest:
+		return catalog.length
+	case Newest:
+		return catalog.date
+	default:
+		var place [8]byte
+		binary.LittleEndian.PutUint64(place[:], doc-c.docs.protected)
+		return xxh3.HashSeed(place[:], c.Seed) & math.MaxUint32
 	}
-	return c.merits[a] > c.merits[b]
 }
 
-// readRosters visits the length and name of each member, in order.
-func (c *clustering) readRosters(visit func(member int64, length uint64, name []byte)) error {
-	var name []byte
-	for shard, end := range c.starts[1:] {
-		next := c.starts[shard]
-		if c.members.rank(next) == c.members.rank(end) {
+// join merges the clusters of two roots, and returns the keeper of both.
+func (c *clustering) join(a, b int64) int64 {
+	if a == b {
+		return a
+	}
+	keeper, other := min(a, b), max(a, b)
+	if c.priorities != nil && keeper >= c.firstInput && c.priorities[other] > c.priorities[keeper] {
+		keeper, other = other, keeper
+	}
+	c.clusters.join(keeper, other)
+	if c.Counts {
+		c.counts[keeper] = min(c.counts[keeper]+c.counts[other], maxCount)
+	}
+	return keeper
+}
+
+// describeClusters numbers the clusters from 1, and stores the part of the
+// verdict that their members share. Its place replaces the size at the root.
+func (c *clustering) describeClusters(descriptions *recordStore) error {
+	catalog := readCatalogs(c.task, c.docs, namesSection)
+	defer catalog.close()
+	var number uint64
+	var record []byte
+	for member, doc := range c.members.between(0, c.docs.total) {
+		size := -c.clusters[member]
+		if size <= 0 {
 			continue
 		}
-		err := readSections(c.Task, rosterKind, shard, namesSection, namesSection+1, func(in *spill.Stream) error {
-			for member, doc := range c.members.between(next, end) {
-				var length uint64
-				for ; next <= doc; next++ {
-					length, name = in.Uvarint(), readString(name[:0], in)
-				}
-				if visit(member, length, name); member%checkEvery == 0 && c.Err() != nil {
-					return c.Err()
-				}
-			}
-			return nil
-		})
+		if err := catalog.seek(doc); err != nil {
+			return err
+		}
+		number++
+		record = appendString(appendNumbers(record[:0], number, uint64(size)), catalog.name)
+		if c.Counts {
+			record = appendNumbers(record, c.counts[member])
+		}
+		place, err := descriptions.add(record)
 		if err != nil {
 			return err
 		}
+		c.clusters[member] = ^place
 	}
-	return nil
+	return descriptions.flush()
 }
 
-// shelveKeepers numbers the clusters from 1, and puts the part of the verdict
-// that their members share on the shelf. Its place replaces the root's size.
-func (c *clustering) shelveKeepers(keepers *shelf) error {
-	var clusters uint64
+func (c *clustering) writeVerdicts(out *spill.Writer, descriptions *recordStore) error {
+	represented := roaring64.New() // the protected keepers
 	var record []byte
-	err := c.readRosters(func(member int64, _ uint64, name []byte) {
-		if size := -c.parents[member]; size > 0 {
-			clusters++
-			record = appendString(appendNumbers(record[:0], clusters, uint64(size)), name)
-			c.parents[member] = ^keepers.put(record)
-		}
-	})
-	if err != nil {
-		return err
-	}
-	return keepers.flush()
-}
-
-func (c *clustering) writeVerdicts(keepers *shelf) error {
-	out, err := c.Create(verdictsKind, c.Layout.Shards, min(c.Memory()/4, 16<<20))
-	if err != nil {
-		return err
-	}
-	defer out.Abort()
-	spoken := c.merits // which have served their purpose
-	clear(spoken)
-	var record []byte
-	for shard := c.Layout.Protected; shard < c.Layout.Shards; shard++ {
-		start, end := c.starts[shard], c.starts[shard+1]
-		out.Append(shard, binary.AppendUvarint(record[:0], end-start))
+	for shard := c.task.Layout.Protected; shard < c.task.Layout.Shards; shard++ {
+		start, end := c.docs.starts[shard], c.docs.starts[shard+1]
+		out.Append(shard, appendNumbers(record[:0], end-start))
 		for member, doc := range c.members.between(start, end) {
-			keeper, flags := c.parents.root(member), uint64(0)
+			keeper := c.clusters.root(member)
+			var flags uint64
 			switch {
 			case keeper == member:
-				flags = stays | speaks
-			case keeper < c.firstInput && spoken[keeper] == 0:
-				flags, spoken[keeper] = protected|speaks, 1
-			case keeper < c.firstInput:
-				flags = protected
+				flags = isKeeper | isRepresentative
+			case keeper >= c.firstInput:
+			case represented.CheckedAdd(uint64(keeper)):
+				flags = keeperIsProtected | isRepresentative
+			default:
+				flags = keeperIsProtected
 			}
-			shared, err := keepers.get(^c.parents[keeper])
+			description, err := descriptions.get(^c.clusters[keeper])
 			if err != nil {
 				return err
 			}
-			record = append(appendNumbers(record[:0], doc-start, flags), shared...)
-			if out.Append(shard, record); member%checkEvery == 0 && c.Err() != nil {
-				return c.Err()
+			record = append(appendNumbers(record[:0], doc-start, flags), description...)
+			out.Append(shard, record)
+			if member%checkEvery == 0 && c.task.Err() != nil {
+				return c.task.Err()
 			}
 		}
 	}
-	return out.Commit()
+	return nil
 }

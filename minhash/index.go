@@ -7,13 +7,14 @@ import (
 )
 
 // An Index finds, among the texts added so far, those that share a band with a
-// given one. It lives in memory, at 30 to 40 bytes for each band of each text,
-// and does not keep the texts. It is safe for concurrent use.
+// given one and pass verification. It lives in memory, at 30 to 40 bytes for each
+// band of each text, and does not keep the texts. It is safe for concurrent use.
 type Index struct {
 	config Config
 
 	mu    sync.RWMutex
 	bands []band
+	bits  []byte // of each text, if matches are verified
 }
 
 // A band chains the texts that have the same key. It holds their numbers plus
@@ -35,33 +36,41 @@ func NewIndex(config Config) (*Index, error) {
 	return x, nil
 }
 
+func (x *Index) hash(text string) hashes {
+	return x.config.hash(text, wanted{bits: x.config.verifies()})
+}
+
 // Add adds a text and returns its number. Numbers count up from 0.
 func (x *Index) Add(text string) int {
-	keys := x.config.bandKeys(text)
+	h := x.hash(text)
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	number := len(x.bands[0].previous)
-	for i, key := range keys {
+	for i, key := range h.keys {
 		b := &x.bands[i]
 		b.previous = append(b.previous, b.last[key])
 		b.last[key] = uint32(number + 1)
 	}
+	x.bits = append(x.bits, h.bits...)
 	return number
 }
 
 // Query returns the numbers of the texts that match text, in rising order.
 func (x *Index) Query(text string) []int {
-	keys, matches := x.config.bandKeys(text), roaring.New()
+	h := x.hash(text)
+	candidates := roaring.New()
 	x.mu.RLock()
 	defer x.mu.RUnlock()
-	for i, key := range keys {
+	for i, key := range h.keys {
 		for n := x.bands[i].last[key]; n > 0; n = x.bands[i].previous[n-1] {
-			matches.Add(n - 1)
+			candidates.Add(n - 1)
 		}
 	}
-	var numbers []int
-	for n := range roaring.Values(matches) {
-		numbers = append(numbers, int(n))
+	var matches []int
+	for n := range roaring.Values(candidates) {
+		if !x.config.verifies() || agreement(h.bits, x.bits[int(n)*bitsSize:]) >= minAgreement(x.config.Verify) {
+			matches = append(matches, int(n))
+		}
 	}
-	return numbers
+	return matches
 }

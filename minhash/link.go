@@ -1,18 +1,20 @@
 package minhash
 
-// Link finds the documents with equal keys in a task's share of the bands.
+// Link finds the documents with equal keys, a bucket, in a task's share of the
+// bands. Without verification, it links each to the first of its bucket.
 //
-// Its file has one section, of groups of linked documents in rising order:
+// With verification, comparing all pairs of a bucket would take quadratic time,
+// and a shared template can put a million documents in one. So each document is
+// a candidate only with the first of its bucket and with the one before it.
+// Near-duplicates meet in several bands, and a band that takes in any of their
+// own text has no strangers in their bucket.
 //
-//	group = (first<<1 | 1) ((next - previous) << 1)*
-//
-// Which links it writes depends on the memory, but the clusters they form do not.
+// The candidates file has a section for each fetch task, with the pairs
+// (document, partner) of its documents. Each pair is there both ways round.
+// How often it is repeated depends on the memory, but the set of pairs does not.
 
 import (
-	"encoding/binary"
-	"math"
 	"math/bits"
-	"slices"
 
 	"github.com/refinedweb-go/refinedweb/phase"
 	"github.com/refinedweb-go/refinedweb/phase/spill"
@@ -20,150 +22,112 @@ import (
 
 // A linker is one link task.
 type linker struct {
-	*phase.Task
-	census
-	out         *spill.Writer
-	first, last uint64 // of the group being written
-	record      []byte
+	*stage
+	task  *phase.Task
+	docs  numbering
+	write func(earlier, later uint64)
+	// recent holds pairs that were written, by hash. Near-duplicates meet in many bands.
+	recent []spill.Pair
 }
 
-func (s *stage) link(t *phase.Task, c census) error {
-	out, err := t.Create(linksKind, 1, smallBuffer)
-	if err != nil {
-		return err
-	}
-	defer out.Abort()
-	l, tasks := &linker{Task: t, census: c, out: out, last: math.MaxUint64}, s.linkTasks(t.Layout)
-	lo, hi := t.Index*s.bands/tasks, (t.Index+1)*s.bands/tasks
-
-	// For each document, a table takes up to four slots, and a forest one.
-	const overhead = 4*4 + 4
-	memory := t.Memory() / 2 // the rest is for garbage, and for the stages around
-	if fit := (memory/int64(c.total+1) - overhead) / keySize; fit > 0 && c.total < math.MaxInt32 {
-		err = l.linkInMemory(lo, hi, int(min(fit, int64(l.worthLoading()), int64(hi-lo))))
-	} else {
-		for band := lo; band < hi && err == nil; band++ {
-			err = l.linkBySorting(band, memory)
-		}
-	}
-	if err != nil {
-		return err
-	}
-	return out.Commit()
-}
-
-// worthLoading returns how many bands make a read long enough that the cost of
-// opening a shard's file is small. More would only be more memory to touch.
-func (l *linker) worthLoading() uint64 {
-	return uint64(len(l.starts))*(256<<10)/(keySize*l.total+1) + 1
-}
-
-// linkInMemory loads so many bands at a time, and finds equal keys by hashing.
-// Near-duplicates meet in many bands, so it writes only a spanning forest.
-func (l *linker) linkInMemory(lo, hi, step int) error {
-	var (
-		n       = int(l.total)
-		keys    = make([]uint64, step*n)
-		width   = bits.Len(uint(n)) + 1
-		table   = make([]int32, 1<<width) // the first document with a key, plus one
-		parents = newForest[int32](n)
-	)
-	for ; lo < hi; lo += step {
-		bands := min(step, hi-lo)
-		err := l.readKeys(lo, lo+bands, func(band int, doc uint64, chunk []uint64) {
-			copy(keys[(band-lo)*n+int(doc):], chunk)
+func (s *stage) link(t *phase.Task, docs numbering) error {
+	const pairSize = 16
+	slots := max(min(4*docs.total, uint64(t.Memory()/16/pairSize)), 1)
+	l := &linker{stage: s, task: t, docs: docs, recent: make([]spill.Pair, 1<<(bits.Len64(slots)-1))}
+	if !s.verifies() {
+		return t.Write(linksKind, 1, func(out *spill.Writer) error {
+			l.write = newLinksWriter(out).write
+			return l.linkBands()
 		})
-		if err != nil {
-			return err
-		}
-		for band := range bands {
-			clear(table)
-			linkBand(keys[band*n:][:n], table, parents, int(l.protected))
-		}
 	}
-	for doc := range int32(n) {
-		if root := parents.root(doc); root != doc {
-			l.write(uint64(root), uint64(doc))
+	starts := fetchStarts(t.Layout, docs)
+	return t.Write(candidatesKind, len(starts), func(out *spill.Writer) error {
+		var record []byte
+		l.write = func(earlier, later uint64) {
+			record = appendNumbers(record[:0], earlier, later)
+			out.Append(rangeOf(starts, earlier), record)
+			record = appendNumbers(record[:0], later, earlier)
+			out.Append(rangeOf(starts, later), record)
 		}
-	}
-	return nil
-}
-
-// linkBand joins each unprotected document to the first one with its key.
-func linkBand(keys []uint64, table []int32, parents forest[int32], protected int) {
-	mask := uint64(len(table) - 1)
-	for doc, key := range keys {
-		slot := key & mask
-		for table[slot] != 0 && keys[table[slot]-1] != key {
-			slot = (slot + 1) & mask
-		}
-		if table[slot] == 0 {
-			table[slot] = int32(doc + 1)
-		} else if doc >= protected {
-			a, b := parents.root(table[slot]-1), parents.root(int32(doc))
-			parents.join(min(a, b), max(a, b))
-		}
-	}
-}
-
-// linkBySorting does the same for a band that may not fit in memory.
-func (l *linker) linkBySorting(band int, memory int64) error {
-	sorter := spill.NewSorter(l.TempDir(), memory)
-	defer sorter.Close()
-	err := l.readKeys(band, band+1, func(_ int, doc uint64, chunk []uint64) {
-		for i, key := range chunk {
-			sorter.Add(spill.Pair{Key: key, Value: doc + uint64(i)})
-		}
+		return l.linkBands()
 	})
-	if err != nil {
-		return err
-	}
-	first, seen := spill.Pair{}, 0
-	for p := range sorter.Sorted {
-		if seen == 0 || p.Key != first.Key {
-			first = p
-		} else if p.Value >= l.protected {
-			l.write(first.Value, p.Value)
-		}
-		if seen++; seen%checkEvery == 0 && l.Err() != nil {
-			return l.Err()
-		}
-	}
-	return sorter.Err()
 }
 
-// checkEvery is how many turns a long loop takes between looks at the run.
-const checkEvery = 1 << 16
+func (l *linker) linkBands() error {
+	for _, family := range l.families(l.task) {
+		lo, hi := share(family.hi-family.lo, l.task.Index, l.linkTasks(l.task.Layout))
+		if err := l.linkRange(family.lo+lo, family.lo+hi); err != nil {
+			return err
+		}
+	}
+	return nil
+}
 
-// readKeys visits the keys of bands lo to hi-1, a chunk at a time, with the
-// number of each chunk's first document.
-func (l *linker) readKeys(lo, hi int, visit func(band int, doc uint64, chunk []uint64)) error {
+// linkRange links bands of one family, as many at a time as is worth it and fits.
+func (l *linker) linkRange(lo, hi int) error {
+	const overhead = 8 + 8 // bytes a document: its number, and its part of the sieve
+	total := int64(l.docs.total) + 1
+	fit := (l.task.Memory()/4/total - overhead) / keySize
+	if fit < 1 {
+		return l.linkOnDisk(lo, hi)
+	}
+	// Enough to make a read long beside the cost of opening a shard's file.
+	worthLoading := int64(len(l.docs.starts))*(256<<10)/(keySize*total) + 1
+	keys := make([][]uint64, min(fit, worthLoading, int64(hi-lo)))
 	var (
-		next  = make([]uint64, hi-lo) // document, for each band
-		data  []byte
-		chunk [chunkKeys]uint64
+		docs    []uint64
+		repeats sieve
 	)
-	for shard, end := range l.starts[1:] {
-		err := readSections(l.Task, keysKind, shard, lo, hi, func(in *spill.Stream) error {
-			for chunks := 1; in.More(); chunks++ {
-				i, count := in.Uvarint()-uint64(lo), in.Uvarint()
-				if i >= uint64(len(next)) || count > min(chunkKeys, end-next[i]) {
-					return mismatch(l.Task, keysKind, shard)
-				}
-				data = in.Next(data[:0], keySize*int(count))
-				for k := range len(data) / keySize {
-					chunk[k] = binary.LittleEndian.Uint64(data[keySize*k:])
-				}
-				visit(lo+int(i), next[i], chunk[:count])
-				if next[i] += count; chunks%(checkEvery/chunkKeys) == 0 && l.Err() != nil {
-					return l.Err()
-				}
+	for ; lo < hi; lo += len(keys) {
+		keys = keys[:min(len(keys), hi-lo)]
+		docs = docs[:0]
+		err := readKeys(l.task, l.docs, lo, lo+len(keys), func(c *chunk) {
+			keys[c.band-lo] = c.appendKeys(keys[c.band-lo])
+			if c.band == lo {
+				docs = c.appendDocuments(docs)
 			}
-			if slices.Min(next) < end {
-				return mismatch(l.Task, keysKind, shard)
-			}
-			return nil
 		})
+		if err != nil {
+			return err
+		}
+		for i, band := range keys {
+			if err := l.linkLoaded(band, docs, &repeats); err != nil {
+				return err
+			}
+			keys[i] = band[:0]
+		}
+	}
+	return nil
+}
+
+// linkLoaded sorts only the keys that may occur twice, which most do not.
+func (l *linker) linkLoaded(keys, docs []uint64, repeats *sieve) error {
+	sorter := l.task.Sorter()
+	defer sorter.Close()
+	repeats.fill(keys)
+	for i, key := range keys {
+		if repeats.mayRepeat(key) {
+			sorter.Add(spill.Pair{Key: key, Value: docs[i]})
+		}
+	}
+	return l.pairUp(sorter)
+}
+
+func (l *linker) linkOnDisk(lo, hi int) error {
+	var keys, docs []uint64
+	for band := lo; band < hi; band++ {
+		sorter := l.task.Sorter()
+		err := readKeys(l.task, l.docs, band, band+1, func(c *chunk) {
+			keys = c.appendKeys(keys[:0])
+			docs = c.appendDocuments(docs[:0])
+			for i, key := range keys {
+				sorter.Add(spill.Pair{Key: key, Value: docs[i]})
+			}
+		})
+		if err == nil {
+			err = l.pairUp(sorter)
+		}
+		sorter.Close()
 		if err != nil {
 			return err
 		}
@@ -171,38 +135,62 @@ func (l *linker) readKeys(lo, hi int, visit func(band int, doc uint64, chunk []u
 	return nil
 }
 
-// write links doc to an earlier document.
-func (l *linker) write(first, doc uint64) {
-	l.record = l.record[:0]
-	if first != l.first || doc <= l.last {
-		l.record = binary.AppendUvarint(l.record, first<<1|1)
-		l.first, l.last = first, first
-	}
-	l.record, l.last = binary.AppendUvarint(l.record, (doc-l.last)<<1), doc
-	l.out.Append(0, l.record)
-}
-
-// readLinks visits the linked documents of all link tasks, group by group.
-func readLinks(t *phase.Task, tasks int, c census, visit func(doc uint64, first bool)) error {
-	for task := range tasks {
-		err := readSections(t, linksKind, task, 0, 1, func(in *spill.Stream) error {
-			for doc, seen := uint64(0), 1; in.More(); seen++ {
-				v := in.Uvarint()
-				if v&1 == 1 {
-					doc = 0
-				}
-				if doc += v >> 1; doc >= c.total {
-					return mismatch(t, linksKind, task)
-				}
-				if visit(doc, v&1 == 1); seen%checkEvery == 0 && t.Err() != nil {
-					return t.Err()
-				}
+// pairUp goes through the buckets of a band, given as pairs (key, document).
+func (l *linker) pairUp(band *spill.Sorter) error {
+	var key, first, previous uint64
+	seen := 0
+	for p := range band.Sorted {
+		doc := p.Value
+		if seen == 0 || p.Key != key {
+			key = p.Key
+			first = doc
+		} else if l.mayPair(first, doc) {
+			l.pair(first, doc)
+			if l.verifies() && previous != first {
+				l.pair(previous, doc)
 			}
-			return nil
-		})
-		if err != nil {
-			return err
+		}
+		if !l.AgainstOnly || doc < l.docs.protected {
+			previous = doc
+		}
+		seen++
+		if seen%checkEvery == 0 && l.task.Err() != nil {
+			return l.task.Err()
 		}
 	}
-	return nil
+	return band.Err()
+}
+
+func (l *linker) mayPair(earlier, later uint64) bool {
+	return later >= l.docs.protected && (!l.AgainstOnly || earlier < l.docs.protected)
+}
+
+func (l *linker) pair(earlier, later uint64) {
+	slot := &l.recent[(later+mix(earlier))&uint64(len(l.recent)-1)]
+	if p := (spill.Pair{Key: earlier, Value: later}); *slot != p {
+		*slot = p
+		l.write(earlier, later)
+	}
+}
+
+// A sieve tells which keys of a band occur more than once, and a few that do
+// not. Each word has 32 slots: a low bit for seen once, and a high one for twice.
+type sieve struct{ words []uint64 }
+
+func (s *sieve) fill(keys []uint64) {
+	if size := 1 << bits.Len(uint(len(keys)/2)); size == len(s.words) {
+		clear(s.words)
+	} else {
+		s.words = make([]uint64, size)
+	}
+	words := s.words
+	for _, key := range keys {
+		word := &words[key&uint64(len(words)-1)]
+		once := uint64(1) << (key >> 59)
+		*word |= (*word&once)<<32 | once
+	}
+}
+
+func (s *sieve) mayRepeat(key uint64) bool {
+	return s.words[key&uint64(len(s.words)-1)]>>(32+key>>59)&1 != 0
 }

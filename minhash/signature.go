@@ -1,17 +1,11 @@
 package minhash
 
 import (
-	"math"
-	"math/bits"
 	"slices"
-	"strings"
 	"sync"
-	"unicode"
 	"unsafe"
 
 	"github.com/zeebo/xxh3"
-
-	"github.com/refinedweb-go/refinedweb/internal/tokens"
 )
 
 // A Signature is Bands × Rows hashes, band after band. At each place, two
@@ -23,9 +17,10 @@ func (c Config) Signature(text string) (Signature, error) {
 	if err := c.Validate(); err != nil {
 		return nil, err
 	}
-	s := signers.Get().(*signer)
+	s := newSigner(c, text)
 	defer s.release()
-	return slices.Clone(s.sign(c, text)), nil
+	s.sign(false)
+	return slices.Clone(s.full.signature()), nil
 }
 
 // Similarity estimates the Jaccard similarity of two texts' shingles.
@@ -40,106 +35,106 @@ func (s Signature) Similarity(other Signature) float64 {
 	return float64(same) / float64(max(len(s), len(other), 1))
 }
 
-// bandKeys returns a hash of each band of text's signature.
-func (c Config) bandKeys(text string) []uint64 {
-	s := signers.Get().(*signer)
-	defer s.release()
-	signature, keys := s.sign(c, text), make([]uint64, c.Bands)
+// keys returns a hash of each band.
+func (s Signature) keys(rows int) []uint64 {
+	memory := unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), 4*len(s))
+	keys := make([]uint64, len(s)/rows)
 	for band := range keys {
-		keys[band] = xxh3.Hash(bytesOf(signature[band*c.Rows:][:c.Rows]))
+		keys[band] = xxh3.Hash(memory[4*rows*band:][:4*rows])
 	}
 	return keys
 }
 
-// bytesOf gives the memory of s, without a copy.
-func bytesOf(s Signature) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), 4*len(s))
+// hashes are what the stage keeps of a text.
+type hashes struct {
+	keys      []uint64 // one for each band; nil for a short text
+	shortKeys []uint64 // nil for a long text
+	bits      []byte   // nil for a short text
+	text      string   // of a short text
 }
 
-// A signer is one goroutine's scratch space.
+// wanted says which hashes to compute, besides the keys.
+type wanted struct{ shortBands, bits bool }
+
+func (c Config) hash(text string, want wanted) (h hashes) {
+	s := newSigner(c, text)
+	defer s.release()
+	if want.shortBands && s.mayBeNearShort() {
+		shingles := s.batch(0)
+		h.shortKeys = s.shortKeys(shingles)
+		if len(shingles) <= shortShingles && len(text) <= shortBytes {
+			h.text = text
+			return h
+		}
+	}
+	s.sign(want.bits)
+	h.keys = s.full.signature().keys(c.Rows)
+	if want.bits {
+		h.bits = s.bits()
+	}
+	return h
+}
+
+func (c Config) bitsOfText(text string) []byte {
+	s := newSigner(c, text)
+	defer s.release()
+	s.sign(true)
+	return s.bits()
+}
+
+// A signer is one goroutine's scratch space for one text.
 type signer struct {
-	sketch
-	tokens   []uint16
-	words    []uint64
-	shingles []uint64
-	recent   [1 << 13]uint64
+	shingler
+	full  sketch // of Bands × Rows registers
+	spare sketch // gives the bits if full has too few registers
+	short sketch
 }
 
 var signers = sync.Pool{New: func() any { return new(signer) }}
 
-// batchShingles bounds the scratch space that a long text needs.
-const batchShingles = 1 << 17
+func newSigner(c Config, text string) *signer {
+	s := signers.Get().(*signer)
+	s.load(c, text)
+	return s
+}
 
 func (s *signer) release() {
-	if cap(s.tokens) > batchShingles || cap(s.words) > batchShingles {
-		s.tokens, s.words = nil, nil
-	}
+	s.unload()
 	signers.Put(s)
 }
 
-// sign returns the signature of text, which is good until the next call.
-func (s *signer) sign(c Config, text string) Signature {
-	s.reset(c.Bands * c.Rows)
-	var shingled bool
-	switch {
-	case !strings.ContainsFunc(text, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) }):
-		// Rows of emoji or symbols have too few shingles to be told apart by them.
-	case c.Unit == Words:
-		s.words = tokens.Words(s.words[:0], text)
-		shingled = addShingles(s, s.words, c)
-	default:
-		s.tokens = tokens.Append(s.tokens[:0], text)
-		shingled = addShingles(s, s.tokens, c)
+// mayBeNearShort reports whether the text may have few enough distinct shingles
+// to resemble a short one. Batches drop most repeats but not all, so a text that
+// is mostly repeats gets the benefit of the doubt.
+func (s *signer) mayBeNearShort() bool {
+	if s.batches() > 1 {
+		return false
 	}
-	if !shingled {
-		s.add(append(s.shingles[:0], xxh3.HashStringSeed(text, ^c.Seed)))
-	}
-	return s.registers[:s.size]
+	left := len(s.batch(0))
+	return left <= nearShortShingles || left <= s.count/4
 }
 
-// addShingles sketches the shingles of units, and reports whether there are any.
-func addShingles[T uint16 | uint64](s *signer, units []T, c Config) bool {
-	count := len(units) - c.Shingle + 1
-	for done := 0; done < count; done += batchShingles {
-		n := min(count-done, batchShingles)
-		s.shingles = slices.Grow(s.shingles[:0], n)[:n]
-		hashShingles(s.shingles, units[done:][:n+c.Shingle-1], c.Seed)
-		s.add(s.dropRepeats(s.shingles))
+func (s *signer) sign(withBits bool) {
+	s.full.reset(s.config.Bands * s.config.Rows)
+	needsSpare := withBits && s.full.size < bitCount
+	if needsSpare {
+		s.spare.reset(bitCount)
 	}
-	return count > 0
-}
-
-// hashShingles fills hashes from as many overlapping windows of units, by a
-// rolling polynomial, which on so few bytes is much quicker than XXH3.
-func hashShingles[T uint16 | uint64](hashes []uint64, units []T, seed uint64) {
-	const base = 0xd1342543de82ef95
-	sum, power, salt := uint64(0), uint64(1), mix(seed+golden)
-	width := len(units) - len(hashes) + 1
-	for _, unit := range units[:width-1] {
-		sum, power = sum*base+uint64(unit), power*base
-	}
-	entering, leaving := units[width-1:][:len(hashes)], units[:len(hashes)]
-	for i := range hashes {
-		sum = sum*base + uint64(entering[i])
-		hashes[i] = mix(sum ^ salt)
-		sum -= power * uint64(leaving[i])
-	}
-}
-
-// dropRepeats removes most repeats in place. They only cost time, but a text
-// that is all repeats would cost a great deal.
-func (s *signer) dropRepeats(shingles []uint64) []uint64 {
-	width := min(bits.Len(uint(len(shingles)))+1, bits.Len(uint(len(s.recent)-1)))
-	clear(s.recent[:1<<width])
-	s.recent[0] = math.MaxUint64 // the one slot where a zero could belong
-	n := 0
-	for _, shingle := range shingles {
-		slot := &s.recent[shingle>>((64-width)&63)%uint64(len(s.recent))]
-		shingles[n] = shingle
-		if *slot != shingle {
-			n++
+	for i := range s.batches() {
+		s.full.add(s.batch(i))
+		if needsSpare {
+			s.spare.add(s.batch(i))
 		}
-		*slot = shingle
 	}
-	return shingles[:n]
+}
+
+// bits returns the bits of a text that was signed with them.
+func (s *signer) bits() []byte {
+	from := &s.full
+	if from.size < bitCount {
+		from = &s.spare
+	}
+	bits := make([]byte, bitsSize)
+	packBits(bits, from.registers[:bitCount], from.factors[:bitCount])
+	return bits
 }

@@ -70,6 +70,12 @@ func TestPortableCodeGivesTheSameBits(t *testing.T) {
 		if !slices.Equal(a.registers, b.registers) {
 			t.Fatalf("%d registers differ", size)
 		}
+		got, want := make([]byte, len(a.registers)/8), make([]byte, len(a.registers)/8)
+		packBits(got, a.registers, a.factors)
+		packBitsPortable(want, a.registers, a.factors)
+		if !slices.Equal(got, want) {
+			t.Fatalf("the bits of %d registers differ", size)
+		}
 	}
 }
 
@@ -165,7 +171,7 @@ func TestLongTextIsSignedInBatches(t *testing.T) {
 func TestKeysAreStable(t *testing.T) {
 	var sum uint64
 	for _, words := range []int{2, 50, 700, 5000} {
-		for _, key := range Default().bandKeys(prose(rand.New(rand.NewPCG(6, 6)), words)) {
+		for _, key := range Default().hash(prose(rand.New(rand.NewPCG(6, 6)), words), wanted{}).keys {
 			sum = sum*31 + key
 		}
 	}
@@ -179,6 +185,7 @@ func TestValidateNamesTheSetting(t *testing.T) {
 		"bands":   func(c *Config) { c.Bands = 0 },
 		"rows":    func(c *Config) { c.Rows = math.MaxInt },
 		"shingle": func(c *Config) { c.Shingle = -1 },
+		"verify":  func(c *Config) { c.Verify = 70 },
 		"unit":    func(c *Config) { c.Unit = "chars" },
 		"keep":    func(c *Config) { c.Keep = "" },
 	} {

@@ -58,8 +58,11 @@ func wholeLanes(n int) int { return (n + lanes - 1) / lanes * lanes }
 
 // reset makes s the sketch of the empty set, with size registers.
 func (s *sketch) reset(size int) {
-	if n := wholeLanes(size); size != s.size {
-		*s = sketch{size, make([]uint32, n), make([]uint32, n), make([]uint32, n), make([]uint32, n), make([]uint32, n)}
+	if size != s.size {
+		s.size = size
+		for _, slice := range []*[]uint32{&s.registers, &s.factors, &s.open, &s.openValues, &s.openFactors} {
+			*slice = make([]uint32, wholeLanes(size))
+		}
 		for i := range s.factors {
 			s.factors[i] = factor(rounds + i)
 		}
@@ -69,6 +72,8 @@ func (s *sketch) reset(size int) {
 		copy(s.registers[n:], s.registers[:n])
 	}
 }
+
+func (s *sketch) signature() Signature { return s.registers[:s.size] }
 
 // add adds the hashes of one or more shingles to the set.
 func (s *sketch) add(shingles []uint64) {
@@ -103,9 +108,11 @@ func throwPortable(registers []uint32, shingles []uint64, factor, round uint32) 
 // sweepOpen sweeps only the registers that no dart has hit. Even and odd ones
 // keep to even and odd places, as they hash different halves of a shingle.
 func (s *sketch) sweepOpen(shingles []uint64) {
-	open, even, odd := s.open, 0, 1
+	open := s.open
+	even, odd := 0, 1 // the next free places
 	for i := 0; i+1 < len(s.registers); i += 2 {
-		open[even], open[odd] = uint32(i), uint32(i+1)
+		open[even] = uint32(i)
+		open[odd] = uint32(i + 1)
 		even += int(s.registers[i] / swept * 2)
 		odd += int(s.registers[i+1] / swept * 2)
 	}
@@ -118,7 +125,8 @@ func (s *sketch) sweepOpen(shingles []uint64) {
 	}
 	values, factors := s.openValues[:len(open)], s.openFactors[:len(open)]
 	for i, at := range open {
-		values[i], factors[i] = s.registers[at], s.factors[at]
+		values[i] = s.registers[at]
+		factors[i] = s.factors[at]
 	}
 	sweep(values, factors, shingles)
 	for i, at := range open {
@@ -135,7 +143,10 @@ func sweepPortable(registers, factors []uint32, shingles []uint64) {
 		var a, b, c, d uint32 = math.MaxUint32, math.MaxUint32, math.MaxUint32, math.MaxUint32
 		for _, shingle := range shingles {
 			low, high := uint32(shingle), uint32(shingle>>32)
-			a, b, c, d = min(a, low*f[0]), min(b, high*f[1]), min(c, low*f[2]), min(d, high*f[3])
+			a = min(a, low*f[0])
+			b = min(b, high*f[1])
+			c = min(c, low*f[2])
+			d = min(d, high*f[3])
 		}
 		for j, least := range [...]uint32{a, b, c, d} {
 			r[j] = min(r[j], swept|least>>1)

@@ -29,3 +29,16 @@ func sweep(registers, factors []uint32, shingles []uint64) {
 //
 //go:noescape
 func sweepAVX2(registers, factors []uint32, shingles []uint64)
+
+func packBits(dst []byte, registers, factors []uint32) {
+	if cpu.X86.HasAVX2 {
+		packBitsAVX2(dst, registers[:8*len(dst)], factors[:8*len(dst)])
+	} else {
+		packBitsPortable(dst, registers, factors)
+	}
+}
+
+// packBitsAVX2 is packBitsPortable for at least one byte.
+//
+//go:noescape
+func packBitsAVX2(dst []byte, registers, factors []uint32)

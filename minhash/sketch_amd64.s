@@ -125,3 +125,23 @@ shingle:
 done:
 	VZEROUPPER
 	RET
+
+// func packBitsAVX2(dst []byte, registers, factors []uint32)
+TEXT ·packBitsAVX2(SB), NOSPLIT, $0-72
+	MOVQ dst_base+0(FP), DI
+	MOVQ dst_len+8(FP), CX
+	MOVQ registers_base+24(FP), SI
+	MOVQ factors_base+48(FP), DX
+
+pack:
+	VMOVDQU   (SI), Y0
+	VPMULLD   (DX), Y0, Y0
+	VMOVMSKPS Y0, AX
+	MOVB      AX, (DI)
+	ADDQ      $32, SI
+	ADDQ      $32, DX
+	INCQ      DI
+	DECQ      CX
+	JNE       pack
+	VZEROUPPER
+	RET

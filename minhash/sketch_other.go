@@ -9,3 +9,5 @@ func throw(registers []uint32, shingles []uint64, factor, round uint32) {
 func sweep(registers, factors []uint32, shingles []uint64) {
 	sweepPortable(registers, factors, shingles)
 }
+
+func packBits(dst []byte, registers, factors []uint32) { packBitsPortable(dst, registers, factors) }

@@ -3,7 +3,6 @@ package minhash
 import (
 	"errors"
 	"fmt"
-	"math"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -175,8 +174,8 @@ func TestAnnotateRemovesNothing(t *testing.T) {
 		`[{id "0"} {minhash_cluster 0} {minhash_cluster_size 1} {minhash_duplicate false} {minhash_duplicate_of ""}]`,
 		`[{id "1"} {minhash_cluster 1} {minhash_cluster_size 2} {minhash_duplicate false} {minhash_duplicate_of ""}]`,
 		`[{id "2"} {minhash_cluster 1} {minhash_cluster_size 2} {minhash_duplicate true} {minhash_duplicate_of "1"}]`,
-		`[{document "1"} {cluster 1} {cluster_size 2} {duplicate false} {kept "1"} {kept_is_protected false} {stage "minhash"} {origin "document:2"}]`,
-		`[{document "2"} {cluster 1} {cluster_size 2} {duplicate true} {kept "1"} {kept_is_protected false} {stage "minhash"} {origin "document:3"}]`,
+		`[{document "1"} {cluster 1} {cluster_size 2} {duplicate false} {kept "1"} {kept_is_protected false} {linked_to "2"} {similarity 1.0} {stage "minhash"} {origin "document:2"}]`,
+		`[{document "2"} {cluster 1} {cluster_size 2} {duplicate true} {kept "1"} {kept_is_protected false} {linked_to "1"} {similarity 1.0} {stage "minhash"} {origin "document:3"}]`,
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got\n%s", strings.Join(got, "\n"))
@@ -191,7 +190,7 @@ func TestOneStageServesManyRuns(t *testing.T) {
 }
 
 // mixedCorpus has copies, near-copies on either side of the threshold, and chains.
-func mixedCorpus(rng *rand.Rand, n int) []string {
+func mixedCorpus(rng *rand.Rand, n, words int) []string {
 	texts := []string{prose(rng, 50)}
 	for len(texts) < n {
 		switch old := texts[rng.IntN(len(texts))]; rng.IntN(4) {
@@ -200,7 +199,7 @@ func mixedCorpus(rng *rand.Rand, n int) []string {
 		case 1:
 			texts = append(texts, old+" "+prose(rng, 1+rng.IntN(20)))
 		default:
-			texts = append(texts, prose(rng, rng.IntN(80)))
+			texts = append(texts, prose(rng, rng.IntN(words)))
 		}
 	}
 	return texts
@@ -240,7 +239,7 @@ func keepersByBruteForce(config Config, protected, texts []string) (ids []int) {
 
 func TestSameOutputWhateverTheMeans(t *testing.T) {
 	rng := rand.New(rand.NewPCG(4, 4))
-	corpus := mixedCorpus(rng, 700)
+	corpus := mixedCorpus(rng, 700, 80)
 	protected, texts := corpus[:40], corpus[40:]
 	for _, keep := range []Keep{First, Longest, Random} {
 		config := Config{Bands: 21, Rows: 9, Shingle: 5, Unit: Tokens, Keep: keep}
@@ -262,8 +261,10 @@ func TestSameOutputWhateverTheMeans(t *testing.T) {
 }
 
 func TestIndexAgreesWithAllPairs(t *testing.T) {
-	texts := mixedCorpus(rand.New(rand.NewPCG(5, 5)), 120)
-	index, _ := NewIndex(Default())
+	texts := mixedCorpus(rand.New(rand.NewPCG(5, 5)), 120, 80)
+	config := Default()
+	config.Verify = 0
+	index, _ := NewIndex(config)
 	var signatures []Signature
 	for i, text := range texts {
 		signature, _ := Default().Signature(text)
@@ -307,11 +308,11 @@ func (s tampered) Reduce(t *phase.Task, round int) error {
 }
 
 func TestScratchStaysUnderSixKBADocument(t *testing.T) {
-	texts := mixedCorpus(rand.New(rand.NewPCG(6, 6)), 500)
+	texts := mixedCorpus(rand.New(rand.NewPCG(6, 6)), 500, 1000)
 	for _, memory := range []int64{1 << 20, 1 << 30} {
 		var scratch int64
 		stage := tamperWith(Default().Stage(), func(task *phase.Task, round int) {
-			for _, kind := range [][]string{{keysKind}, {rosterKind, linksKind}}[round] {
+			for _, kind := range [][]string{{keysKind, catalogKind}, {candidatesKind}, {}, {}}[round] {
 				info, _ := os.Stat(task.Path(kind, 0))
 				scratch += info.Size()
 			}
@@ -326,7 +327,7 @@ func TestScratchStaysUnderSixKBADocument(t *testing.T) {
 func TestWrongFilesFailTheRun(t *testing.T) {
 	for name, tamper := range map[string]func(path func(string, int) string) error{
 		"missing": func(path func(string, int) string) error { return os.Remove(path(keysKind, 1)) },
-		"cut":     func(path func(string, int) string) error { return os.Truncate(path(keysKind, 0), 4000) },
+		"cut":     func(path func(string, int) string) error { return os.Truncate(path(keysKind, 0), 2000) },
 		"shorter": func(path func(string, int) string) error { return copyFile(path(keysKind, 0), path(keysKind, 1)) },
 		"longer":  func(path func(string, int) string) error { return copyFile(path(keysKind, 1), path(keysKind, 0)) },
 	} {
@@ -355,7 +356,7 @@ func TestDocumentNumbersPast32Bits(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	l := linker{out: out, last: math.MaxUint64}
+	l := newLinksWriter(out)
 	for _, doc := range docs[1:] {
 		l.write(docs[0], doc)
 	}
@@ -367,7 +368,7 @@ func TestDocumentNumbersPast32Bits(t *testing.T) {
 	stage := tamperWith(DefaultCopies().Stage(), func(task *phase.Task, _ int) {
 		wide := *task
 		wide.Path = func(string, int) string { return path }
-		if err := readLinks(&wide, 1, census{total: 1 << 46}, func(doc uint64, _ bool) { linked.Add(doc) }); err != nil {
+		if err := readLinks(&wide, 1, numbering{total: 1 << 46}, func(doc uint64, _ bool) { linked.Add(doc) }); err != nil {
 			t.Error(err)
 		}
 	})

@@ -7,27 +7,28 @@ import (
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 )
 
-// A forest is a union-find structure. It holds each node's parent or, for a
+// A unionFind is a forest of disjoint sets. It holds each node's parent or, for a
 // root, the size of its tree negated.
-type forest[T int32 | int64] []T
+type unionFind[T int32 | int64] []T
 
-func newForest[T int32 | int64](n int) forest[T] { return slices.Repeat([]T{-1}, n) }
+func newUnionFind[T int32 | int64](n int) unionFind[T] { return slices.Repeat([]T{-1}, n) }
 
 // root returns the root of a node's tree, and halves the path to it.
-func (f forest[T]) root(node T) T {
-	for f[node] >= 0 {
-		if grandparent := f[f[node]]; grandparent >= 0 {
-			f[node] = grandparent
+func (u unionFind[T]) root(node T) T {
+	for u[node] >= 0 {
+		if grandparent := u[u[node]]; grandparent >= 0 {
+			u[node] = grandparent
 		}
-		node = f[node]
+		node = u[node]
 	}
 	return node
 }
 
 // join puts the tree of one root under another root.
-func (f forest[T]) join(root, under T) {
+func (u unionFind[T]) join(root, under T) {
 	if root != under {
-		f[root], f[under] = f[root]+f[under], root
+		u[root] += u[under]
+		u[under] = root
 	}
 }
 
@@ -43,13 +44,16 @@ func newRanking(documents *roaring64.Bitmap) *ranking {
 	r := &ranking{lows: make([]uint16, 0, documents.GetCardinality())}
 	for doc := range roaring64.Values(documents) {
 		if n := len(r.highs); n == 0 || r.highs[n-1] != doc>>16 {
-			r.highs, r.starts = append(r.highs, doc>>16), append(r.starts, len(r.lows))
+			r.highs = append(r.highs, doc>>16)
+			r.starts = append(r.starts, len(r.lows))
 		}
 		r.lows = append(r.lows, uint16(doc))
 	}
 	r.starts = append(r.starts, len(r.lows))
 	return r
 }
+
+func (r *ranking) size() int { return len(r.lows) }
 
 // rank returns how many documents of the set are below doc.
 func (r *ranking) rank(doc uint64) int64 {
