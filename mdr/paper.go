@@ -14,6 +14,7 @@ func (c *Config) asWritten() {
 	c.Extract.Engine = extract.Trafilatura
 	c.Language.Model = "lid.176"
 	c.MinHash.Keep = minhash.Random
+	c.MinHash.Verify = 0
 	c.Exact.Boundary = suffixarray.Token
 	c.Exact.HangulSyllables = false
 	c.judgeAllText()

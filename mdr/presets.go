@@ -36,6 +36,8 @@ func Preset(name string) (Config, error) {
 		c.URL.Curated = nil
 		c.Extract.FavorPrecision, c.Quality.CountPunctuation = true, true
 		c.MinHash.Bands, c.MinHash.Rows, c.MinHash.Unit = 14, 8, minhash.Words
+		c.MinHash.Verify = 0
+		c.MinHash.ZeroNumbers = true
 		c.C4 = filters.FineWebC4()
 	case "c4":
 		c.judgeAllText()

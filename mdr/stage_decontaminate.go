@@ -21,6 +21,7 @@ func init() {
 	define(definition[Decontaminate]{
 		defaults: func() Decontaminate { return Decontaminate{Config: decontam.Default()} },
 		load:     loadDecontaminate,
+		wanted:   func(d Decontaminate) bool { return len(d.Files)+len(d.Benchmarks) > 0 },
 		annotate: func(d *Decontaminate) *bool { return &d.Annotate },
 		verdict:  markedBy("contaminated", "true", "contaminated"),
 	})
@@ -28,7 +29,7 @@ func init() {
 
 // Decontaminate holds the settings of package decontam, with benchmarks in files.
 type Decontaminate struct {
-	Files []string `toml:"benchmarks" comment:"The benchmarks, as published: for each, a JSON Lines or Parquet file, a folder, a pattern or a URL."`
+	Files []string `toml:"benchmarks" comment:"The benchmarks, as published: for each, a JSON Lines or Parquet file, a folder, a pattern or a URL. If there are any, the stage runs."`
 	decontam.Config
 }
 

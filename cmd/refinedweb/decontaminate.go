@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"slices"
 
 	"github.com/refinedweb-go/refinedweb/mdr"
@@ -27,12 +26,4 @@ func benchmarkFlags(s *settings) {
 
 	fields := s.flags.StringSlice("benchmark-fields", nil, "the benchmarks' `fields`, as QUESTION,ANSWER,..., where they are not the usual ones")
 	s.on("benchmark-fields", func(c *mdr.Config) { c.Decontaminate.Fields = trimmed(*fields) }).needs("decontaminate")
-}
-
-// checkBenchmarksRun refuses a config whose benchmarks would silently stay in the output.
-func checkBenchmarksRun(c mdr.Config) error {
-	if len(c.Decontaminate.Files) > 0 && !slices.Contains(c.Stages, "decontaminate") {
-		return errors.New(`the config names benchmarks, but the stage decontaminate would not run: add it to "stages", or choose the stages with --stages`)
-	}
-	return nil
 }

@@ -5,7 +5,7 @@ func init() {
 		name:  "dedup",
 		short: "Remove near-duplicate documents and repeated passages",
 		example: `  refinedweb dedup -o out --memory 256MiB c4/en
-  refinedweb dedup -o out --against test-sets/ --exact drop-any new-crawl/`,
+  refinedweb dedup -o out --against old-corpus/ --keep newest --counts new-crawl/`,
 		stages: []string{"minhash", "exact"},
 	}.command)
 }

@@ -45,10 +45,10 @@ func (s *settings) addFlags(cmd *cobra.Command) {
 
 // A flagOverride is what a flag does to the config, if it is given.
 type flagOverride struct {
-	cmd   *cobra.Command
-	flag  string
-	apply func(*mdr.Config)
-	stage string // without which the flag means nothing
+	cmd    *cobra.Command
+	flag   string
+	apply  func(*mdr.Config)
+	stages []string // without any of which the flag means nothing
 	// check, if set, may refuse the config once all flags have been applied.
 	check func(mdr.Config) error
 }
@@ -67,9 +67,9 @@ func override[T any](s *settings, define func(string, T, string) *T, name, usage
 	return s.on(name, func(c *mdr.Config) { *setting(c) = *value })
 }
 
-// needs names the stage without which the flag gets a note that it has no effect.
-func (o *flagOverride) needs(stage string) *flagOverride {
-	o.stage = stage
+// needs names stages, without any of which the flag gets a note that it has no effect.
+func (o *flagOverride) needs(stages ...string) *flagOverride {
+	o.stages = stages
 	return o
 }
 
@@ -91,9 +91,6 @@ func (s *settings) config(v verb) (mdr.Config, error) {
 	}
 	if err == nil {
 		err = s.applyFlags(&config)
-	}
-	if err == nil && v.stages == nil && !s.flags.Changed("stages") {
-		err = checkBenchmarksRun(config)
 	}
 	if err == nil {
 		err = config.Validate()
@@ -162,8 +159,9 @@ func (s *settings) applyFlags(config *mdr.Config) error {
 	}
 	var errs []error
 	for _, o := range given {
-		if o.stage != "" && !slices.Contains(config.Stages, o.stage) {
-			fmt.Fprintf(os.Stderr, "--%s has no effect, as the stage %s does not run\n", o.flag, o.stage)
+		runs := func(stage string) bool { return slices.Contains(config.Stages, stage) }
+		if o.stages != nil && !slices.ContainsFunc(o.stages, runs) {
+			fmt.Fprintf(os.Stderr, "--%s has no effect, as the stage %s does not run\n", o.flag, o.stages[0])
 		}
 		if o.check != nil {
 			errs = append(errs, o.check(*config))
