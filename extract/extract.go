@@ -32,6 +32,7 @@ const (
 type Config struct {
 	Engine         string `toml:"engine" json:"engine" comment:"What chooses the main text: fast or trafilatura."`
 	Markup         string `toml:"markup" json:"markup,omitempty" comment:"How the text is written: text or markdown."`
+	Metadata       bool   `toml:"metadata" json:"metadata,omitempty" comment:"Add what each page declares, as the fields title, published, license and opt_out."`
 	FavorPrecision bool   `toml:"favor_precision" json:"favor_precision" comment:"Leave out doubtful text, at the cost of some good text."`
 	MaxBytes       int    `toml:"max_bytes" json:"max_bytes" comment:"Refuse a page of more bytes."`
 	MaxNodes       int    `toml:"max_nodes" json:"max_nodes" comment:"Refuse a page with more elements, or more lines."`
@@ -118,6 +119,9 @@ func (c Config) Stage() refinedweb.Stage {
 	}
 	step := refinedweb.Step(name, fingerprint.Of(c), func(doc *refinedweb.Document, _ *refinedweb.Notes) error {
 		if doc.Page == nil {
+			if c.Metadata {
+				addMetadata(doc)
+			}
 			return nil
 		}
 		text, err := c.Text(doc.Page.Body, doc.Page.ContentType, doc.URL)
@@ -130,9 +134,16 @@ func (c Config) Stage() refinedweb.Stage {
 		if text == "" {
 			return refinedweb.Drop("no_text")
 		}
-		doc.Text, doc.Page = text, nil
+		if c.Metadata {
+			addMetadata(doc)
+		}
+		doc.Text = text
+		doc.Page = nil
 		return nil
 	})
+	if c.Metadata {
+		step = refinedweb.Adding(step, metadataColumns...)
+	}
 	engine, _ := findEngine(c.Engine) // Validate has found it
 	return refinedweb.With(step, func(info *refinedweb.Info) {
 		info.Version = renderVersion + engine.Version

@@ -75,7 +75,7 @@ func (w *workspace) fastText(c Config, page *outline.Page) (string, *PageError) 
 	if len(text) >= shortestArticle {
 		return text, nil
 	}
-	article := meta.ArticleBody(page)
+	article := meta.ArticleBody(page.LinkedData)
 	if len(article) <= 2*len(text) {
 		return text, nil
 	}

@@ -15,6 +15,7 @@ const (
 	Article
 	Aside
 	B
+	Base
 	Blockquote
 	Body
 	Br
@@ -123,6 +124,7 @@ var tags = [256]struct {
 	Article:       {"article", Block},
 	Aside:         {"aside", Block},
 	B:             {"b", Phrase | Breakout},
+	Base:          {"base", Void},
 	Blockquote:    {"blockquote", Block | Breakout},
 	Body:          {"body", Frame | Breakout},
 	Br:            {"br", Void | Breakout},
@@ -205,7 +207,7 @@ var tags = [256]struct {
 
 	{"style", Raw}, {"iframe", Raw}, {"noembed", Raw}, {"noframes", Raw},
 	{"head", Frame}, {"tfoot", Frame}, {"colgroup", Frame}, {"frameset", Frame},
-	{"area", Void}, {"base", Void}, {"col", Void}, {"embed", Void | Breakout}, {"frame", Void},
+	{"area", Void}, {"col", Void}, {"embed", Void | Breakout}, {"frame", Void},
 	{"param", Void}, {"source", Void}, {"track", Void}, {"wbr", Void},
 	{"hr", Block | Void | Breakout},
 	{"center", Block | Breakout}, {"hgroup", Block}, {"legend", Block},

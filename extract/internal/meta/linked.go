@@ -1,4 +1,3 @@
-// Package meta reads what a page declares about itself.
 package meta
 
 import (
@@ -7,8 +6,6 @@ import (
 	"html"
 	"regexp"
 	"strings"
-
-	"github.com/refinedweb-go/refinedweb/extract/internal/outline"
 )
 
 // A thing is an object of JSON-LD. Each of its values may be of several types.
@@ -17,9 +14,9 @@ type thing map[string]json.RawMessage
 // things returns the objects that a page's JSON-LD is about, in the scripts
 // that mention key. Objects inside them, such as comments or related articles,
 // are about something else.
-func things(page *outline.Page, key string) []thing {
+func things(scripts [][]byte, key string) []thing {
 	var found []thing
-	for _, script := range page.LinkedData {
+	for _, script := range scripts {
 		if !bytes.Contains(script, []byte(key)) {
 			continue
 		}
@@ -77,12 +74,12 @@ func (t thing) text(key string) string {
 
 var blockTag = regexp.MustCompile(`(?i)</(p|div|li|h[1-6]|a|em|strong)>|<br\s*/?>`)
 
-// ArticleBody returns the longest article that page carries as linked data, as
+// ArticleBody returns the longest article in a page's scripts of JSON-LD, as
 // HTML, or nil.
-func ArticleBody(page *outline.Page) []byte {
+func ArticleBody(scripts [][]byte) []byte {
 	const key = "articleBody"
 	var body string
-	for _, t := range things(page, key) {
+	for _, t := range things(scripts, key) {
 		if text := t.text(key); len(text) > len(body) {
 			body = text
 		}

@@ -41,8 +41,6 @@ type Page struct {
 
 	// LinkedData holds the bodies of its JSON-LD scripts.
 	LinkedData [][]byte
-	// Declarations are its <meta> elements, and its links that have a relation.
-	Declarations []Declaration
 
 	text   []byte // every line, each followed by a newline
 	spans  []Span
@@ -50,12 +48,6 @@ type Page struct {
 	rows   []TableRow
 	cells  []Cell
 	tables []tableColumns
-}
-
-// A Declaration is a tag in which a page speaks of itself.
-type Declaration struct {
-	Tag   lex.Tag
-	Attrs []byte
 }
 
 // An Element is an HTML element with text in it.

@@ -115,19 +115,18 @@ func (p *Parser) Parse(src []byte, limits Limits) (*Page, error) {
 func (p *Parser) reset(src []byte, limits Limits) {
 	old := &p.page
 	p.page = Page{
-		Elements:     append(old.Elements[:0], Element{Tag: lex.Body}),
-		Lines:        old.Lines[:0],
-		Items:        append(old.Items[:0], Item{}),
-		Title:        old.Title[:0],
-		Description:  old.Description[:0],
-		LinkedData:   old.LinkedData[:0],
-		Declarations: old.Declarations[:0],
-		text:         old.text[:0],
-		spans:        old.spans[:0],
-		blocks:       old.blocks[:0],
-		rows:         old.rows[:0],
-		cells:        old.cells[:0],
-		tables:       old.tables[:0],
+		Elements:    append(old.Elements[:0], Element{Tag: lex.Body}),
+		Lines:       old.Lines[:0],
+		Items:       append(old.Items[:0], Item{}),
+		Title:       old.Title[:0],
+		Description: old.Description[:0],
+		LinkedData:  old.LinkedData[:0],
+		text:        old.text[:0],
+		spans:       old.spans[:0],
+		blocks:      old.blocks[:0],
+		rows:        old.rows[:0],
+		cells:       old.cells[:0],
+		tables:      old.tables[:0],
 	}
 	p.state = state{lexer: lex.New(src), limits: limits, built: 1, lastFormula: writtenFormula{end: -1}}
 	p.stack = append(p.stack[:0], open{tag: lex.Body})
@@ -140,7 +139,6 @@ func (p *Parser) reset(src []byte, limits Limits) {
 func (p *Parser) Forget() {
 	clear(p.page.Elements)
 	clear(p.page.LinkedData)
-	clear(p.page.Declarations)
 	clear(p.page.blocks)
 	clear(p.stack[:cap(p.stack)])
 	p.page.Language = nil
@@ -200,8 +198,8 @@ func (p *Parser) startEmpty(tag lex.Tag, attrs []byte) {
 	switch tag {
 	case lex.Script:
 		p.readScript(attrs, p.lexer.Body)
-	case lex.Meta, lex.Link:
-		p.declare(tag, attrs)
+	case lex.Meta:
+		p.readDescription(attrs)
 	case lex.HTML:
 		p.page.Language, _ = lex.Lookup(attrs, "lang")
 	}
@@ -224,10 +222,9 @@ func (p *Parser) startEmpty(tag lex.Tag, attrs []byte) {
 	}
 }
 
-func (p *Parser) declare(tag lex.Tag, attrs []byte) {
+func (p *Parser) readDescription(attrs []byte) {
 	page := &p.page
-	page.Declarations = append(page.Declarations, Declaration{tag, attrs})
-	if tag == lex.Meta && len(page.Description) == 0 && bytes.Contains(attrs, []byte("escription")) {
+	if len(page.Description) == 0 && bytes.Contains(attrs, []byte("escription")) {
 		name, named := lex.Lookup(attrs, "name")
 		if !named {
 			name, _ = lex.Lookup(attrs, "property")
