@@ -22,6 +22,10 @@ type Document struct {
 type Page struct {
 	Body        []byte
 	ContentType string
+	// Header holds the response's fields that say how the page may be used, by
+	// their canonical names, as an http.Header does. The readers of crawls keep
+	// X-Robots-Tag, Tdm-Reservation, and any Link to a licence.
+	Header map[string][]string
 }
 
 // An Origin is where a document was read, and so its identity.

@@ -198,7 +198,7 @@ func (c *crawlReader) takePage(response warc.Response) error {
 		return c.unwanted("not_html")
 	default:
 		doc := c.document()
-		doc.Page = &refinedweb.Page{Body: bytes.Clone(body), ContentType: response.ContentType}
+		doc.Page = &refinedweb.Page{Body: bytes.Clone(body), ContentType: response.ContentType, Header: response.Terms}
 		return c.Emit(doc)
 	}
 }

@@ -144,7 +144,7 @@ func (o OptOut) Stage() refinedweb.Stage {
 	})
 	return refinedweb.With(step, func(info *refinedweb.Info) {
 		info.Advice = func(report *refinedweb.StageReport) []string {
-			if report.Counts[unchecked] == 0 {
+			if report.Notes == nil || report.Notes.Counts[unchecked] == 0 {
 				return nil
 			}
 			return []string{"Some documents were text already and had no opt_out field, so their opt-outs could not be checked. " +

@@ -45,6 +45,7 @@ type Config struct {
 	// Each field from here on is a stage, and they run in this order (see table.go).
 
 	URL        urlfilter.Config   `toml:"url"`
+	OptOut     extract.OptOut     `toml:"optout"`
 	Extract    extract.Config     `toml:"extract"`
 	Language   langid.Config      `toml:"language"`
 	Repetition filters.Repetition `toml:"repetition"`

@@ -15,6 +15,14 @@ func crawlFlags(s *settings) {
 		func(c *mdr.Config) *string { return &c.Extract.Engine }).needs("extract").oneOf(extract.Engines()...)
 	override(s, s.flags.String, "markup", "the `markup` of the text: text (default) or markdown",
 		func(c *mdr.Config) *string { return &c.Extract.Markup }).needs("extract").oneOf(extract.PlainText, extract.Markdown)
+	override(s, s.flags.Bool, "metadata", "add each page's title, date, licence and opt-outs as fields",
+		func(c *mdr.Config) *bool { return &c.Extract.Metadata }).needs("extract")
+	optOut := s.flags.Bool("optout", false, "add the stage optout, which drops pages that say noai or reserve text and data mining")
+	s.on("optout", func(c *mdr.Config) {
+		if *optOut {
+			c.Add("optout")
+		}
+	})
 
 	languages := s.flags.StringSlice("lang", nil, "the `languages` to keep: en (default), a list, or any")
 	s.on("lang", func(c *mdr.Config) { c.Language.Languages = trimmed(*languages) })

@@ -15,6 +15,8 @@ type Response struct {
 	Status      int
 	ContentType string
 	Body        []byte // still coded
+	// Terms holds the fields that say how the page may be used, or is nil.
+	Terms map[string][]string
 
 	chunked bool
 	codings []string // in the order in which they were applied
@@ -72,9 +74,22 @@ func (r *Response) parse(header []byte) {
 			r.codings = r.appendCodings(r.codings, value)
 		case is(name, "Transfer-Encoding"):
 			transfer = r.appendCodings(transfer, value)
+		case is(name, "X-Robots-Tag"):
+			r.addTerm("X-Robots-Tag", value)
+		case is(name, "Tdm-Reservation"):
+			r.addTerm("Tdm-Reservation", value)
+		case is(name, "Link") && bytes.Contains(value, []byte("license")):
+			r.addTerm("Link", value)
 		}
 	}
 	r.codings = append(r.codings, transfer...)
+}
+
+func (r *Response) addTerm(name string, value []byte) {
+	if r.Terms == nil {
+		r.Terms = map[string][]string{}
+	}
+	r.Terms[name] = append(r.Terms[name], string(value))
 }
 
 func (r *Response) appendCodings(codings []string, list []byte) []string {

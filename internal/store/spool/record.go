@@ -3,6 +3,7 @@ package spool
 import (
 	"encoding/binary"
 	"errors"
+	"maps"
 	"slices"
 
 	"github.com/refinedweb-go/refinedweb"
@@ -15,6 +16,7 @@ const (
 	hasSchema
 	hasPage
 	hasReadURL
+	hasHeader
 )
 
 // Append appends a record that stands alone, behind its length.
@@ -59,10 +61,26 @@ func (e *encoder) append(dst []byte, doc refinedweb.Document) []byte {
 	if doc.Page != nil {
 		dst[flags] |= hasPage
 		dst = appendString(appendString(dst, doc.Page.ContentType), doc.Page.Body)
+		if len(doc.Page.Header) > 0 {
+			dst[flags] |= hasHeader
+			dst = appendHeader(dst, doc.Page.Header)
+		}
 	}
 	if doc.ReadURL != doc.URL {
 		dst[flags] |= hasReadURL
 		dst = appendString(dst, doc.ReadURL)
+	}
+	return dst
+}
+
+func appendHeader(dst []byte, header map[string][]string) []byte {
+	dst = binary.AppendUvarint(dst, uint64(len(header)))
+	for _, name := range slices.Sorted(maps.Keys(header)) {
+		dst = appendString(dst, name)
+		dst = binary.AppendUvarint(dst, uint64(len(header[name])))
+		for _, value := range header[name] {
+			dst = appendString(dst, value)
+		}
 	}
 	return dst
 }
@@ -97,12 +115,26 @@ func (d *decoder) document() refinedweb.Document {
 	}
 	if flags&hasPage != 0 {
 		doc.Page = &refinedweb.Page{ContentType: d.text(), Body: []byte(d.text())}
+		if flags&hasHeader != 0 {
+			doc.Page.Header = d.header()
+		}
 	}
 	doc.ReadURL = doc.URL
 	if flags&hasReadURL != 0 {
 		doc.ReadURL = d.text()
 	}
 	return doc
+}
+
+func (d *decoder) header() map[string][]string {
+	header := map[string][]string{}
+	for range d.length() {
+		name := d.text()
+		for range d.length() {
+			header[name] = append(header[name], d.text())
+		}
+	}
+	return header
 }
 
 func (d *decoder) field() refinedweb.Field {
