@@ -26,14 +26,14 @@ const (
 	hangulBytes = 3 // of a syllable or a letter, in UTF-8
 )
 
-// mayHaveHangul looks only for the first bytes of syllables and their letters.
+// mayHaveHangul looks only for the first bytes of syllables and of their leading letters.
 func mayHaveHangul(text string) bool {
-	for _, first := range []byte{0xea, 0xeb, 0xec, 0xed, 0xe1} {
+	for _, first := range []byte{0xea, 0xeb, 0xec, 0xed} {
 		if strings.IndexByte(text, first) >= 0 {
 			return true
 		}
 	}
-	return false
+	return strings.Contains(text, "\xe1\x84")
 }
 
 // firstSyllableOf returns the token and size of the syllable that s starts

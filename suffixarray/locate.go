@@ -22,13 +22,12 @@ func (c Config) tokeniser(hasProtected bool) tokeniser {
 // encode appends the tokens of text to dst and, as uvarints, the number of them
 // in each of its [tokens.Stretches] to counts.
 func (t tokeniser) encode(dst []uint16, counts []byte, text string) ([]uint16, []byte) {
-	appendTokens := tokens.Append
-	if t.syllables && mayHaveHangul(text) {
-		appendTokens = appendWithSyllables
+	if !t.syllables || !mayHaveHangul(text) {
+		return tokens.AppendCounting(dst, counts, text)
 	}
 	for _, stretch := range tokens.Stretches(text) {
 		before := len(dst)
-		dst = appendTokens(dst, stretch)
+		dst = appendWithSyllables(dst, stretch)
 		counts = binary.AppendUvarint(counts, uint64(len(dst)-before))
 	}
 	return dst, counts

@@ -20,10 +20,18 @@ type Word struct{ Start, End uint16 }
 // Append appends the tokens of the first so many words of a batch, from the
 // cache or else from encode.
 func (c *Cache[T]) Append(dst []T, b *Batch, words int, encode EncodeFunc[T]) []T {
-	c.short.prepare(b, words)
-	for i := 0; i < words; i++ {
-		dst, i = c.appendHits(dst, b, i, words)
-		if i == words {
+	c.Prepare(b, words)
+	return c.AppendRange(dst, b, 0, words, encode)
+}
+
+// Prepare readies the first so many words of a batch for [Cache.AppendRange].
+func (c *Cache[T]) Prepare(b *Batch, words int) { c.short.prepare(b, words) }
+
+// AppendRange is [Cache.Append] for the prepared words in [from, to).
+func (c *Cache[T]) AppendRange(dst []T, b *Batch, from, to int, encode EncodeFunc[T]) []T {
+	for i := from; i < to; i++ {
+		dst, i = c.appendHits(dst, b, i, to)
+		if i == to {
 			break
 		}
 		if word := b.Text[b.Words[i].Start:b.Words[i].End]; len(word) <= shortWord {
