@@ -57,42 +57,6 @@ func (l *Lengths) add(bin int, count int64) {
 	(*l)[bin] += count
 }
 
-// GroupCounts are a stage's counts for the documents of one group.
-type GroupCounts struct {
-	DocsOut  int64            `json:"docs_out"`
-	BytesOut int64            `json:"bytes_out"`
-	Rejected map[string]int64 `json:"rejected,omitempty"`
-}
-
-func (s *StageReport) group(name string) *GroupCounts {
-	counts := s.Groups[name]
-	if counts == nil {
-		if s.Groups == nil {
-			s.Groups = map[string]*GroupCounts{}
-		}
-		counts = &GroupCounts{Rejected: map[string]int64{}}
-		s.Groups[strings.Clone(name)] = counts // a clone, so as not to pin the record
-	}
-	return counts
-}
-
-// Group returns the funnel of one value of [Pipeline.GroupBy]. It starts at
-// the first stage after which documents had that value.
-func (r *Report) Group(value string) *Report {
-	funnel := &Report{}
-	for _, stage := range r.Stages {
-		counts := stage.Groups[value]
-		if counts == nil && funnel.Stages == nil {
-			continue
-		}
-		counts = cmp.Or(counts, &GroupCounts{})
-		s := &StageReport{Name: stage.Name, DocsOut: counts.DocsOut, BytesOut: counts.BytesOut, Rejected: counts.Rejected}
-		s.DocsIn = s.DocsOut + s.rejected()
-		funnel.Stages = append(funnel.Stages, s)
-	}
-	return funnel
-}
-
 // Written returns the number of documents that passed all stages.
 func (r *Report) Written() int64 {
 	if len(r.Stages) == 0 {
@@ -162,6 +126,7 @@ func (r *Report) String() string {
 			display.Bytes(s.BytesOut), display.Estimate(s.TokensOut), mainReasons(s.Rejected))
 	}
 	_ = table.Flush() // a Builder cannot fail
+	r.printGroups(&out)
 	return out.String()
 }
 

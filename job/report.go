@@ -3,6 +3,7 @@ package job
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -150,6 +151,9 @@ func (w *workspace) gather(ctx context.Context) (*Report, *tally, error) {
 	}
 	slices.SortFunc(r.Shards, compareShards)
 	r.Report = total.Report
+	if slices.Equal(r.Groups(), []string{""}) {
+		return nil, nil, fmt.Errorf("no document has a value in the field %q, by which they were to be split: check its spelling", w.SplitBy)
+	}
 	r.Seconds = map[string]float64{}
 	for name, spent := range total.Time {
 		r.Seconds[name] = spent.Seconds()

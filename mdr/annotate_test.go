@@ -32,7 +32,7 @@ func TestTheVerdictIsWhatFilteringWouldDo(t *testing.T) {
 	for _, stages := range [][]string{
 		{"repetition", "quality", "lines"},
 		{"language", "repetition", "lines", "c4", "fineweb", "pii"}, // the later rules see earlier edits
-		{"quality", "copies"},
+		{"quality", "copies", "minhash"},
 	} {
 		c := mdr.Default()
 		c.Only(stages...)

@@ -38,6 +38,8 @@ type Config struct {
 	// Annotate makes the stages, but for where and top, drop and edit nothing, and
 	// write down what they find. See [refinedweb.Annotate].
 	Annotate bool `toml:"annotate" comment:"Drop and edit nothing; add the fields signals and verdict, and mark duplicates."`
+	// SplitBy is no stage's: give it to a job, or to a pipeline as GroupBy.
+	SplitBy string `toml:"split_by" comment:"Write a folder for each value of this field; deduplication and top then work within each."`
 
 	// Read is no stage's: give it to a job, or use its Source method.
 	Read corpus.Config `toml:"read"`

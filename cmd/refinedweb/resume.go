@@ -31,6 +31,9 @@ func (v verb) configure(ctx context.Context, s *settings, c *job.Command) (mdr.C
 	if s.flags.Changed("text-field") {
 		config.Read.TextField = c.Read.TextField
 	}
+	if s.flags.Changed("split-by") {
+		config.SplitBy = c.SplitBy
+	}
 	if v.prepare != nil {
 		if err := v.prepare(c, &config); err != nil {
 			return config, err

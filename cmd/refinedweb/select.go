@@ -22,8 +22,8 @@ func init() {
 	addFlagGroup(selectFlags)
 }
 
-func checkSelection(c *job.Command, config *mdr.Config) error {
-	if config.Where.Expression == "" && config.Top.Keep == "" && len(config.Classifiers) == 0 {
+func checkSelection(_ *job.Command, config *mdr.Config) error {
+	if config.Where.Expression == "" && config.Top.Keep == "" && config.SplitBy == "" && len(config.Classifiers) == 0 {
 		return cli.Usage(errors.New("say what to select, with --where, --top or --split-by"))
 	}
 	return nil

@@ -73,6 +73,17 @@ func (o *flagOverride) needs(stages ...string) *flagOverride {
 	return o
 }
 
+// hideIdleFlags keeps out of a verb's help the flags for stages that it does not
+// run. They still work, for use with --stages.
+func (s *settings) hideIdleFlags(v verb) {
+	for _, o := range s.overrides {
+		runs := func(stage string) bool { return slices.Contains(v.stages, stage) }
+		if v.stages != nil && o.stages != nil && !slices.ContainsFunc(o.stages, runs) {
+			cobra.CheckErr(s.flags.MarkHidden(o.flag))
+		}
+	}
+}
+
 // oneOf gives the values that a shell offers for the flag.
 func (o *flagOverride) oneOf(values ...string) { complete(o.cmd, o.flag, values...) }
 

@@ -31,6 +31,7 @@ func (v verb) command() *cobra.Command {
 		},
 	}
 	s.addFlags(cmd)
+	s.hideIdleFlags(v)
 	c.AddFlags(cmd.Flags())
 	complete(cmd, "format", "jsonl", "jsonl.gz", "jsonl.zst", "parquet")
 	return cmd
@@ -51,6 +52,7 @@ func (v verb) run(cmd *cobra.Command, s *settings, c *job.Command) error {
 	}
 	c.Stages = recipe.Stages
 	c.Read = config.Read
+	c.SplitBy = config.SplitBy
 	c.About = job.About{Config: text, Used: recipe.Used, Reference: mdr.PaperRates()}
 	return c.Run(cmd.Context())
 }
