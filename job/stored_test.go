@@ -61,6 +61,11 @@ func TestStoredFormatsStillOpen(t *testing.T) {
 			if written(t, "fresh") != want || stages[1].DocsOut == stages[1].DocsIn || stages[2].Rejected["protected_near_duplicate"] == 0 {
 				t.Error("the index and the URLs no longer give what they gave")
 			}
+			verified := laterJob("verified")
+			verified.Stages[0] = mdr.Default().MinHash.Stage()
+			if minhash := run(t, verified).Stages[2]; minhash.Rejected["protected_near_duplicate"] != stages[2].Rejected["protected_near_duplicate"] {
+				t.Errorf("under today's defaults the index gives %v", minhash.Rejected)
+			}
 			plan, err := laterJob("finished").Plan(t.Context())
 			must(t, err)
 			funnel := run(t, laterJob("finished")).String()

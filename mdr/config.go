@@ -22,6 +22,7 @@ import (
 	"github.com/refinedweb-go/refinedweb/langid"
 	"github.com/refinedweb-go/refinedweb/linefix"
 	"github.com/refinedweb-go/refinedweb/minhash"
+	"github.com/refinedweb-go/refinedweb/paragraphs"
 	"github.com/refinedweb-go/refinedweb/sample"
 	"github.com/refinedweb-go/refinedweb/suffixarray"
 	"github.com/refinedweb-go/refinedweb/urlfilter"
@@ -61,6 +62,7 @@ type Config struct {
 	FineWeb     filters.FineWeb     `toml:"fineweb"`
 	Copies      minhash.Copies      `toml:"copies"`
 	MinHash     minhash.Config      `toml:"minhash"`
+	Paragraphs  paragraphs.Config   `toml:"paragraphs"`
 	PII         linefix.PII         `toml:"pii"`
 	// No edit may follow Exact, whose spans are offsets into the text.
 	Exact  suffixarray.Config `toml:"exact"`

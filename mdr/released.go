@@ -25,6 +25,7 @@ func (c *Config) releasedDefaults() {
 	c.URL.HostStems = urlfilter.HostStems{}
 	c.URL.AllowMissingCategories = true
 	c.judgeAllText()
+	c.MinHash.Verify = 0
 	c.Exact.Boundary = suffixarray.Token
 	c.Exact.HangulSyllables = false
 	c.Exact.StrictProtection = false

@@ -18,11 +18,11 @@ import (
 	"encoding/binary"
 	"errors"
 	"iter"
-	"slices"
 
 	"github.com/zeebo/xxh3"
 
 	"github.com/refinedweb-go/refinedweb"
+	"github.com/refinedweb-go/refinedweb/internal/text/textstage"
 	"github.com/refinedweb-go/refinedweb/phase"
 	"github.com/refinedweb-go/refinedweb/phase/spill"
 )
@@ -94,15 +94,6 @@ func (s stage) Scan(t *phase.Task, in iter.Seq[refinedweb.Document]) error {
 	return cmp.Or(seeds.Commit(), texts.Commit())
 }
 
-// markedToGo reports whether an earlier stage has annotated doc as a copy. Such
-// a document is not compared, as it would make a duplicate of all of its survivor.
-func markedToGo(doc refinedweb.Document) bool {
-	return slices.ContainsFunc([]string{"copies_duplicate", "minhash_duplicate"}, func(field string) bool {
-		value, _ := doc.Fields.Get(field)
-		return value == "true"
-	})
-}
-
 // A scanner is one worker's buffers.
 type scanner struct {
 	task      *phase.Task
@@ -116,7 +107,7 @@ type scanner struct {
 
 func (sc *scanner) scan(doc refinedweb.Document) scanned {
 	text := doc.Text
-	if !sc.task.Protected && markedToGo(doc) {
+	if !sc.task.Protected && textstage.IsMarkedDuplicate(doc) {
 		text = ""
 	}
 	sc.tokens, sc.counts = sc.tokeniser.encode(sc.tokens[:0], sc.counts[:0], text)

@@ -30,8 +30,9 @@ func dedupFlags(s *settings) {
 	s.on("against-only", func(c *mdr.Config) {
 		c.Copies.AgainstOnly = *againstOnly
 		c.MinHash.AgainstOnly = *againstOnly
+		c.Paragraphs.AgainstOnly = *againstOnly
 		c.Exact.AgainstOnly = *againstOnly
-	}).needs("minhash", "copies", "exact")
+	}).needs("minhash", "copies", "paragraphs", "exact")
 
 	override(s, s.flags.String, "exact", "the `strategy` for repeated passages: cut (default), mask, drop-partial or drop-any",
 		func(c *mdr.Config) *string { return (*string)(&c.Exact.Strategy) }).needs("exact").oneOf("cut", "mask", "drop-partial", "drop-any")

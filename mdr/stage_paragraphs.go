@@ -1,0 +1,11 @@
+package mdr
+
+import "github.com/refinedweb-go/refinedweb/paragraphs"
+
+func init() {
+	define(definition[paragraphs.Config]{
+		defaults: paragraphs.Default,
+		annotate: func(c *paragraphs.Config) *bool { return &c.Annotate },
+		verdict:  markedBy("paragraphs_duplicate", "true", "all_repeated"),
+	})
+}
