@@ -6,11 +6,12 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
-
-	"github.com/klauspost/compress/gzip"
+	"time"
 
 	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/corpus"
@@ -24,23 +25,21 @@ func drain(b *testing.B, source refinedweb.Source) {
 	}
 }
 
-// BenchmarkVersusInflate reads a crawl, against only decompressing it.
-func BenchmarkVersusInflate(b *testing.B) {
-	path := testkit.Data(b, "pages/articles.warc.gz")
-	inflater := new(gzip.Reader)
-	testkit.Versus(b, func() { drain(b, corpus.Read(path)) }, func() {
-		f, err := os.Open(path)
-		if err != nil {
-			b.Fatal(err)
+// BenchmarkVersusGzip reads crawls, against gzip -dc only decompressing them.
+func BenchmarkVersusGzip(b *testing.B) {
+	paths, _ := filepath.Glob(filepath.Join(testkit.Data(b, "pages"), "*.warc.gz"))
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	var ours, rival time.Duration
+	for b.Loop() {
+		ours += testkit.CPU(func() { drain(b, corpus.Read(paths...)) })
+		gzip := exec.Command("gzip", append([]string{"-dc"}, paths...)...)
+		if err := gzip.Run(); err != nil {
+			b.Skip(err)
 		}
-		defer f.Close()
-		if err := inflater.Reset(f); err != nil {
-			b.Fatal(err)
-		}
-		if _, err := io.Copy(io.Discard, inflater); err != nil {
-			b.Fatal(err)
-		}
-	})
+		rival += gzip.ProcessState.UserTime() + gzip.ProcessState.SystemTime()
+	}
+	b.ReportMetric(ours.Seconds()*1e3/float64(b.N), "ours-ms")
+	b.ReportMetric(rival.Seconds()/ours.Seconds(), "x-faster")
 }
 
 // BenchmarkVersusDecodeJSON reads JSON Lines, against encoding/json taking only the text.

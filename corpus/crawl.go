@@ -198,7 +198,7 @@ func (c *crawlReader) takePage(response warc.Response) error {
 		return c.unwanted("not_html")
 	default:
 		doc := c.document()
-		doc.Page = &refinedweb.Page{Body: bytes.Clone(body), ContentType: response.ContentType, Header: response.Terms}
+		doc.Page = &refinedweb.Page{Body: c.Keep(body), ContentType: response.ContentType, Header: response.Terms}
 		return c.Emit(doc)
 	}
 }
@@ -212,10 +212,7 @@ func (c *crawlReader) takeText() error {
 		return c.tooLarge()
 	}
 	doc := c.document()
-	doc.Text = string(rec.Block)
-	if !utf8.Valid(rec.Block) {
-		doc.Text = strings.ToValidUTF8(doc.Text, "\uFFFD")
-	}
+	doc.Text = jsonl.ValidUTF8(jsonl.String(c.Keep(rec.Block)))
 	return c.Emit(doc)
 }
 

@@ -49,7 +49,12 @@ func (f *File) open(input Input) error {
 	f.Name = input.Name
 	f.stored = stored
 	f.size = input.Size
-	f.in = unpack.Open(f.ctx, stored, f.Config.MaxWindowBytes)
+	limits := unpack.Limits{MaxWindow: f.Config.MaxWindowBytes}
+	if f.run != nil {
+		limits.Memory = f.run.Memory()
+		limits.Workers = f.run.Workers()
+	}
+	f.in = unpack.Open(f.ctx, stored, limits)
 	return nil
 }
 
@@ -69,6 +74,9 @@ func (f *File) Read(p []byte) (int, error) { return f.in.Read(p) }
 // run out. They are valid until the next Peek or Read.
 func (f *File) Peek(n int) []byte { return f.in.Peek(n) }
 
+// Keep returns bytes from Peek as the caller's to keep, if it can without copying.
+func (f *File) Keep(data []byte) []byte { return f.in.Keep(data) }
+
 // Discard passes over n bytes that Peek has returned.
 func (f *File) Discard(n int) { f.in.Discard(n) }
 
@@ -76,7 +84,7 @@ func (f *File) Discard(n int) { f.in.Discard(n) }
 func (f *File) Offset() int64 { return f.in.Offset() }
 
 // Compressed reports whether offsets count other bytes than the stored ones.
-func (f *File) Compressed() bool { return f.in.Compressed() }
+func (f *File) Compressed() bool { return f.in.Compression() != "" }
 
 // Sound reports whether the next n bytes exist, and are not known to be corrupt.
 func (f *File) Sound(n int) bool { return f.in.Sound(n) }

@@ -1,103 +1,222 @@
 package unpack
 
 import (
-	"bufio"
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io"
 
-	"github.com/klauspost/compress/gzip"
+	"github.com/refinedweb-go/refinedweb/corpus/internal/inflate"
 )
 
-// members reads gzip member by member, so as to know which bytes a checksum
-// has covered, and to carry on after a corrupt member.
+// A gzip file (RFC 1952) is one or more members. Each is a header, a DEFLATE
+// stream, and a trailer with the CRC-32 and the size of what that gives.
+const (
+	memberMagic  = gzipMagic + "\x08"
+	trailerBytes = 8
+
+	maxHeaderBytes = 128 << 10
+	streamBytes    = 128 << 10 // are inflated at a time
+	// maxPadding is the size of tar's blocks, to which it pads a file with zeros.
+	maxPadding = 10240
+)
+
+var (
+	errHeader   = errors.New("a member's header is invalid")
+	errChecksum = errors.New("a member fails its checksum")
+)
+
+// members reads gzip member by member, so as to know which bytes a checksum has
+// covered, and to carry on after a corrupt member.
 type members struct {
-	stored   *bufio.Reader
-	file     *file // under stored
-	member   gzip.Reader
-	inside   bool
-	offset   int64
-	verified int64 // offset of the current member's first byte
+	file  *file
+	ahead prefetcher
+
+	decoder *inflate.Decoder
+	history []byte // what the member being streamed has given last
+	crc     uint32
+	inside  bool // a member is being streamed
+
+	offset   int64 // of the end of what has been inflated
+	verified int64 // of the end of the last whole member
 	searched int64 // offset in the file before which no further member is sought
 	failedAt int64 // offset in the file of the last fault
+
+	pending []byte // what Read has yet to give
+	err     error  // and then
 }
 
-func (m *members) reset(stored *bufio.Reader, f *file) {
-	*m = members{stored: stored, file: f, member: m.member}
-}
-
-// position returns the offset in the file of the next byte.
-func (m *members) position() int64 { return m.file.offset - int64(m.stored.Buffered()) }
-
-func (m *members) Read(p []byte) (int, error) {
+// next returns more bytes, with or without an error. Unless they are the
+// caller's to keep, they are valid until the next call.
+func (m *members) next() (data []byte, keep bool, err error) {
 	if !m.inside {
+		m.verified = m.offset
+		if whole, ok := m.ahead.take(m.file); ok {
+			m.offset += int64(len(whole))
+			m.verified = m.offset
+			m.searched = m.file.offset
+			return whole, true, nil
+		}
 		if err := m.open(); err != nil {
-			return 0, err
+			return nil, false, err
 		}
 	}
-	n, err := m.member.Read(p)
-	m.offset += int64(n)
-	if errors.Is(err, io.EOF) {
-		m.inside, err = false, nil
+	data, err = m.stream()
+	return data, false, err
+}
+
+// Read is next for those who need an [io.Reader].
+func (m *members) Read(p []byte) (int, error) {
+	if len(m.pending) == 0 && m.err == nil {
+		m.pending, _, m.err = m.next()
 	}
-	return n, err
+	n := copy(p, m.pending)
+	m.pending = m.pending[n:]
+	if len(m.pending) > 0 {
+		return n, nil
+	}
+	return n, m.err
 }
 
 func (m *members) open() error {
-	m.verified = m.offset
 	if err := m.skipPadding(); err != nil {
 		return err
 	}
-	m.searched = m.position() + 1
-	if err := m.member.Reset(m.stored); err != nil {
-		return err
+	m.searched = m.file.offset + 1
+	for {
+		size, err := headerSize(m.file.unread())
+		if !errors.Is(err, io.ErrUnexpectedEOF) {
+			m.file.discard(size)
+			m.decoder.Reset()
+			m.history = m.history[:0]
+			m.crc = 0
+			m.inside = err == nil
+			return err
+		}
+		if !m.file.fill() {
+			return m.file.errShort()
+		}
 	}
-	m.member.Multistream(false)
-	m.inside = true
+}
+
+// headerSize returns the length of the header with which data starts.
+func headerSize(data []byte) (int, error) {
+	const hasCRC, hasExtra, hasName, hasComment = 2, 4, 8, 16
+	size := 10
+	if !bytes.HasPrefix([]byte(memberMagic), data[:min(len(data), len(memberMagic))]) {
+		return 0, errHeader
+	}
+	if len(data) < size+2 {
+		return 0, io.ErrUnexpectedEOF
+	}
+	flags := data[3]
+	if flags&hasExtra != 0 {
+		size += 2 + int(binary.LittleEndian.Uint16(data[size:]))
+	}
+	for _, text := range []byte{hasName, hasComment} {
+		if flags&text != 0 && size <= len(data) {
+			before, _, _ := bytes.Cut(data[size:], []byte{0})
+			size += len(before) + 1
+		}
+	}
+	if flags&hasCRC != 0 {
+		size += 2
+	}
+	switch {
+	case size > maxHeaderBytes:
+		return 0, errHeader
+	case size > len(data):
+		return 0, io.ErrUnexpectedEOF
+	}
+	return size, nil
+}
+
+// checkTrailer compares a member's trailer with what the member gave.
+func checkTrailer(trailer []byte, crc uint32, size int64) error {
+	if binary.LittleEndian.Uint32(trailer) != crc || binary.LittleEndian.Uint32(trailer[4:]) != uint32(size) {
+		return errChecksum
+	}
 	return nil
 }
 
-// maxPadding is the size of tar's blocks, to which it pads a file with zeros.
-const maxPadding = 10240
+// stream inflates more of the current member.
+func (m *members) stream() ([]byte, error) {
+	if cap(m.history)-len(m.history) < streamBytes/2 {
+		m.history = append(m.history[:0], m.history[len(m.history)-inflate.History:]...)
+	}
+	start := len(m.history)
+	end, used, err := m.decoder.Decode(m.history[:cap(m.history)], start, m.file.unread())
+	m.file.discard(used)
+	m.history = m.history[:end]
+	data := m.history[start:]
+	m.offset += int64(len(data))
+	m.crc = crc32.Update(m.crc, crc32.IEEETable, data)
+	switch {
+	case err == nil:
+		return data, m.close()
+	case errors.Is(err, inflate.ErrCorrupt):
+		return data, err
+	case len(data) == 0 && !m.file.fill():
+		return nil, m.file.errShort()
+	}
+	return data, nil
+}
+
+func (m *members) close() error {
+	trailer := m.file.peek(trailerBytes)
+	if len(trailer) < trailerBytes {
+		return m.file.errShort()
+	}
+	m.file.discard(trailerBytes)
+	if err := checkTrailer(trailer, m.crc, m.offset-m.verified); err != nil {
+		return err
+	}
+	m.inside = false
+	m.verified = m.offset
+	return nil
+}
 
 // skipPadding returns nil if a member may start here. Zeros are harmless only as
 // padding at the end: elsewhere they stand where members were lost.
 func (m *members) skipPadding() error {
 	zeros := 0
-	next, err := m.stored.ReadByte()
-	for ; err == nil && next == 0; zeros++ {
-		next, err = m.stored.ReadByte()
+	data := m.file.peek(1)
+	for len(data) > 0 && data[0] == 0 {
+		n := len(data) - len(bytes.TrimLeft(data, "\x00"))
+		zeros += n
+		m.file.discard(n)
+		data = m.file.peek(1)
 	}
-	if err == nil {
-		_ = m.stored.UnreadByte() // cannot fail after ReadByte
-	}
-	if err == nil && zeros > 0 || errors.Is(err, io.EOF) && zeros > maxPadding {
-		m.searched = m.position()
+	switch {
+	case len(data) > 0 && zeros > 0, zeros > maxPadding && !m.file.failed():
+		m.searched = m.file.offset
 		return fmt.Errorf("%d zero bytes stand in place of a member", zeros)
+	case len(data) == 0:
+		return m.file.err
 	}
-	return err
+	return nil
 }
 
 // resume finds what may be the next member. If it is not, reading fails again.
 func (m *members) resume() error {
 	// Inflating garbage can run on through the members that follow, so go back,
 	// though over no byte twice.
-	at := m.position()
-	m.file.rewind(min(at, max(m.searched, m.failedAt, at-rewindBytes)))
-	m.stored.Reset(m.file)
-	m.inside, m.failedAt = false, max(m.failedAt, at)
-
-	magic := []byte(gzipMagic + "\x08")
+	at := m.file.offset
+	from := max(m.searched, m.failedAt, at-rewindBytes)
+	m.file.discard(int(min(from, at+int64(len(m.file.unread()))) - at))
+	m.failedAt = max(m.failedAt, at)
+	m.inside = false
 	for {
-		data, err := m.stored.Peek(max(m.stored.Buffered(), len(magic)))
-		if at := bytes.Index(data, magic); at >= 0 {
-			_, err = m.stored.Discard(at)
-			return err
+		data := m.file.unread()
+		if start := bytes.Index(data, []byte(memberMagic)); start >= 0 {
+			m.file.discard(start)
+			return nil
 		}
-		if err != nil {
-			return err
+		m.file.discard(max(len(data)-len(memberMagic)+1, 0))
+		if !m.file.fill() {
+			return m.file.err
 		}
-		_, _ = m.stored.Discard(len(data) - len(magic) + 1) // they are buffered
 	}
 }

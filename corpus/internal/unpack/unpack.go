@@ -4,7 +4,6 @@
 package unpack
 
 import (
-	"bufio"
 	"bytes"
 	"context"
 	"errors"
@@ -17,6 +16,8 @@ import (
 	"github.com/klauspost/compress/zstd"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/refinedweb-go/refinedweb/corpus/internal/inflate"
 )
 
 const (
@@ -24,9 +25,16 @@ const (
 	zstdMagic = "\x28\xb5\x2f\xfd"
 
 	windowBytes = 256 << 10
-	// A window that a huge record has grown beyond this is not kept for reuse.
+	// A buffer that has grown beyond this is not kept for reuse.
 	maxPooledBytes = 4 << 20
 )
+
+// Limits are what a reader may use.
+type Limits struct {
+	MaxWindow int   // a zstd frame that needs more history is refused
+	Memory    int64 // zstd windows of over half of this take turns
+	Workers   int   // goroutines that inflate gzip members
+}
 
 // Damage is a fault in the compressed data.
 type Damage struct {
@@ -39,49 +47,66 @@ func (d *Damage) Error() string { return d.Err.Error() }
 
 // A Reader is a window on a file's decompressed bytes.
 type Reader struct {
-	window     []byte
-	start, end int   // of the unread bytes in window
-	offset     int64 // of window[start] in the decompressed file
-	err        error
+	unread []byte // in buffer, or in member
+	offset int64  // of unread in the decompressed file
+	err    error
+	buffer []byte
+	member []byte // a whole gzip member, which is never overwritten
 
-	from   io.Reader // what fills the window
+	packer string    // "gzip", "zstd" or ""
+	from   io.Reader // what fills the buffer; nil for gzip
 	file   file
-	stored *bufio.Reader // over file
 	gzip   members
-	zstd   *zstd.Decoder
-	packer string // "gzip", "zstd" or ""
-	ring   [ringBytes]byte
+	zstd   frames
 }
 
-var readers = sync.Pool{New: func() any { return &Reader{stored: bufio.NewReaderSize(nil, storedBytes)} }}
+var readers = sync.Pool{New: func() any { return new(Reader) }}
 
-// Open tells the compression of r by its first bytes. It refuses zstd frames
-// that need more than maxWindow bytes of history. The caller must Release the
-// result.
-func Open(ctx context.Context, r io.Reader, maxWindow int) *Reader {
+// Open tells the compression of r by its first bytes. The caller must Release the result.
+func Open(ctx context.Context, r io.Reader, limits Limits) *Reader {
 	u := readers.Get().(*Reader)
-	if u.window == nil {
-		u.window = make([]byte, windowBytes)
-	}
-	u.start, u.end, u.offset, u.err, u.packer = 0, 0, 0, nil, ""
-	u.file = file{ctx: ctx, r: r, ring: &u.ring}
-	u.stored.Reset(&u.file)
-	u.from = u.stored
+	u.file.ctx = ctx
+	u.file.r = r
+	u.from = &u.file
 
-	magic, _ := u.stored.Peek(4) // file gives any error again
+	magic := u.file.peek(len(zstdMagic))
 	cutIn := func(whole string) bool { return len(magic) > 0 && strings.HasPrefix(whole, string(magic)) }
 	switch {
 	case IsGzip(magic), cutIn(gzipMagic):
-		u.gzip.reset(u.stored, &u.file)
-		u.from, u.packer = &u.gzip, "gzip"
+		u.packer = "gzip"
+		u.from = nil
+		u.gzip.file = &u.file
+		u.gzip.ahead.workers = limits.Workers
+		if u.gzip.decoder == nil {
+			u.gzip.decoder = new(inflate.Decoder)
+			u.gzip.history = make([]byte, 0, inflate.History+streamBytes)
+		}
 	case IsZstd(magic), cutIn(zstdMagic):
-		u.zstd, u.err = ResetZstd(u.zstd, u.stored, maxWindow)
-		u.from, u.packer = u.zstd, "zstd"
-	}
-	if u.packer != "gzip" {
-		u.file.ring = nil
+		u.packer = "zstd"
+		u.from = &u.zstd
+		u.zstd.file = &u.file
+		u.zstd.limits = limits
 	}
 	return u
+}
+
+// Release ends the use of u and of all that Peek returned.
+func (u *Reader) Release() {
+	u.gzip.ahead.stop()
+	*u = Reader{
+		buffer: reusable(u.buffer),
+		file:   file{buffer: reusable(u.file.buffer)[:0]},
+		gzip:   members{decoder: u.gzip.decoder, history: u.gzip.history},
+		zstd:   frames{decoder: u.zstd.stop()},
+	}
+	readers.Put(u)
+}
+
+func reusable(buffer []byte) []byte {
+	if cap(buffer) > maxPooledBytes {
+		return nil
+	}
+	return buffer
 }
 
 // IsGzip reports whether data starts like gzip.
@@ -93,81 +118,100 @@ func IsZstd(data []byte) bool {
 		len(data) >= 4 && data[0]&0xf0 == 0x50 && string(data[1:4]) == "\x2a\x4d\x18"
 }
 
-// ResetZstd points d, or a new decoder if d is nil, at r. The decoder starts no
-// goroutine, so it needs no Close.
-func ResetZstd(d *zstd.Decoder, r io.Reader, maxWindow int) (*zstd.Decoder, error) {
-	limit := zstd.WithDecoderMaxWindow(uint64(max(maxWindow, zstd.MinWindowSize)))
-	if d == nil {
-		// Otherwise a small bytes.Buffer would be decoded whole, past any limit.
-		return zstd.NewReader(r, limit, zstd.WithDecoderConcurrency(1), zstd.WithDecodeBuffersBelow(0))
-	}
-	return d, d.ResetWithOptions(r, limit)
-}
-
-// Release ends the use of u and of all that Peek returned.
-func (u *Reader) Release() {
-	if len(u.window) > maxPooledBytes {
-		u.window = nil
-	}
-	u.file, u.from = file{}, nil
-	readers.Put(u)
-}
-
-// Compressed reports whether the file is.
-func (u *Reader) Compressed() bool { return u.packer != "" }
-
 // Compression returns "gzip", "zstd" or "".
 func (u *Reader) Compression() string { return u.packer }
 
 // DecodeUTF16 turns the rest of the file, which starts with a byte order mark,
 // into UTF-8.
 func (u *Reader) DecodeUTF16() {
-	rest := io.MultiReader(bytes.NewReader(bytes.Clone(u.window[u.start:u.end])), u.from)
-	u.from = transform.NewReader(rest, unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM).NewDecoder())
-	u.start, u.end, u.err = 0, 0, nil
+	rest := u.from
+	if rest == nil {
+		rest = &u.gzip
+	}
+	if u.err != nil {
+		rest = failingReader{u.err}
+	}
+	wide := io.MultiReader(bytes.NewReader(bytes.Clone(u.unread)), rest)
+	u.from = transform.NewReader(wide, unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM).NewDecoder())
+	u.unread = nil
+	u.err = nil
 }
+
+type failingReader struct{ err error }
+
+func (r failingReader) Read([]byte) (int, error) { return 0, r.err }
 
 // Peek returns unread bytes: n or more, unless the stream ends first. They stay
 // valid until the next Peek. Memory grows with the bytes that come, not with n.
 func (u *Reader) Peek(n int) []byte {
-	for u.end-u.start < n && u.err == nil {
-		u.fill()
+	for len(u.unread) < n && u.err == nil {
+		if err := u.fill(); err != nil {
+			u.err = u.explain(err)
+		}
 	}
-	return u.window[u.start:u.end]
+	return u.unread
 }
 
-func (u *Reader) fill() {
-	// Sliding only once half is spent moves each byte once, on average.
-	if unread := u.window[u.start:u.end]; u.start >= len(unread) {
-		u.start, u.end = 0, copy(u.window, unread)
-	} else if u.end == len(u.window) {
-		u.window = make([]byte, 2*len(u.window))
-		u.start, u.end = 0, copy(u.window, unread)
+func (u *Reader) fill() error {
+	if u.from != nil {
+		u.makeRoom(readBytes)
+		n, err := u.from.Read(u.unread[len(u.unread):cap(u.unread)])
+		u.unread = u.unread[:len(u.unread)+n]
+		return err
 	}
-	n, err := u.from.Read(u.window[u.end:])
-	u.end += n
-	if err != nil {
-		u.err = u.explain(err)
+	data, keep, err := u.gzip.next()
+	if keep && len(u.unread) == 0 {
+		u.member = data
+		u.unread = data[:len(data):len(data)]
+		return err
 	}
+	u.makeRoom(len(data))
+	u.unread = append(u.unread, data...)
+	return err
+}
+
+// makeRoom moves the unread bytes in the buffer, unless n more fit behind them.
+// It keeps half of the buffer free, so each byte is moved once, on average.
+func (u *Reader) makeRoom(n int) {
+	if cap(u.unread)-len(u.unread) >= n {
+		return
+	}
+	if size := max(2*len(u.unread)+n, windowBytes); size > len(u.buffer) {
+		u.buffer = make([]byte, max(size, len(u.buffer)*3/2))
+	}
+	u.unread = append(u.buffer[:0], u.unread...)
+	u.member = nil
+}
+
+// Keep returns bytes that Peek has returned, as the caller's to keep. It copies
+// them unless they are part of a gzip member that has memory of its own.
+func (u *Reader) Keep(data []byte) []byte {
+	last := func(s []byte) *byte { return &s[:cap(s)][cap(s)-1] }
+	if cap(data) > 0 && len(u.member) > 0 && last(data) == &u.member[len(u.member)-1] && 4*len(data) >= len(u.member) {
+		return data[:len(data):len(data)]
+	}
+	return bytes.Clone(data)
 }
 
 // explain tells a failure to read the file from damage to it.
 func (u *Reader) explain(err error) error {
-	stored := u.file.offset - int64(u.stored.Buffered())
+	_, explained := errors.AsType[*Damage](err)
 	switch {
+	case explained, errors.Is(err, io.ErrNoProgress):
+		return err
 	case u.file.failed():
 		return u.file.err
-	case errors.Is(err, io.EOF), errors.Is(err, io.ErrNoProgress):
+	case errors.Is(err, io.EOF):
 		return err
 	case errors.Is(err, io.ErrUnexpectedEOF):
-		return &Damage{fmt.Errorf("the %s data is cut short at byte %d of the file", u.packer, stored), math.MaxInt64}
+		return &Damage{fmt.Errorf("the %s data is cut short at byte %d of the file", u.packer, u.file.offset), math.MaxInt64}
 	case errors.Is(err, zstd.ErrWindowSizeExceeded), errors.Is(err, zstd.ErrDecoderSizeExceeded):
 		return fmt.Errorf("the zstd data needs a larger max_window_bytes: %w", err)
 	case errors.Is(err, zstd.ErrUnknownDictionary):
 		return errors.New("the zstd data needs a dictionary, which is not supported: decompress it first")
 	}
-	damage := &Damage{fmt.Errorf("the %s data is corrupt before byte %d of the file: %w", u.packer, stored, err), math.MaxInt64}
-	if u.packer == "gzip" {
+	damage := &Damage{fmt.Errorf("the %s data is corrupt near byte %d of the file: %w", u.packer, u.file.offset, err), math.MaxInt64}
+	if u.from == nil {
 		damage.Trusted = u.gzip.verified
 	}
 	return damage
@@ -175,7 +219,7 @@ func (u *Reader) explain(err error) error {
 
 // Discard passes over n bytes that Peek returned.
 func (u *Reader) Discard(n int) {
-	u.start += n
+	u.unread = u.unread[n:]
 	u.offset += int64(n)
 }
 
@@ -197,25 +241,30 @@ func (u *Reader) Offset() int64 { return u.offset }
 func (u *Reader) Err() error { return u.err }
 
 // Sound reports whether the next n bytes exist, and are not known to be corrupt.
-// It looks a little past them, so that a checksum that ends there is checked.
+// It looks a little past them, so that a checksum that comes there is checked.
 func (u *Reader) Sound(n int) bool {
 	const lookahead = 64
+	end := u.offset + int64(n)
+	if u.from == nil && end <= u.gzip.verified && n <= len(u.unread) {
+		return true
+	}
 	data := u.Peek(n + lookahead)
 	if len(data) >= n+lookahead {
 		return true
 	}
 	damage, damaged := errors.AsType[*Damage](u.err)
-	return len(data) >= n && (!damaged || u.offset+int64(n) <= damage.Trusted)
+	return len(data) >= n && (!damaged || end <= damage.Trusted)
 }
 
 // Resume moves on from damage to the next gzip member, if there is one.
 func (u *Reader) Resume() bool {
-	if u.from != &u.gzip {
+	if u.from != nil {
 		return false
 	}
-	u.Discard(u.end - u.start)
-	if u.err = u.gzip.resume(); u.err != nil {
-		u.err = u.explain(u.err)
+	u.Discard(len(u.unread))
+	u.err = nil
+	if err := u.gzip.resume(); err != nil {
+		u.err = u.explain(err)
 	}
 	return u.err == nil
 }
