@@ -31,20 +31,29 @@ func blocks(t *testing.T, page, language string) (found []string) {
 	return found
 }
 
-// program wraps a snippet in a main function, with the imports that it uses.
-func program(snippet string) string {
-	var imports string
+// program makes one program of the snippets, with the imports that they use.
+// Those that are no declarations go into its main function.
+func program(snippets []string) string {
+	var declarations, statements string
+	for _, snippet := range snippets {
+		if strings.HasPrefix(snippet, "type ") || strings.HasPrefix(snippet, "func ") {
+			declarations += snippet
+		} else {
+			statements += "{\n" + snippet + "}\n"
+		}
+	}
 	const module = "github.com/refinedweb-go/refinedweb"
-	paths := []string{"fmt", "log", "strings", module}
-	for _, name := range strings.Fields("corpus extract filters job mdr minhash") {
+	paths := []string{"fmt", "iter", "log", "slices", "strings", module}
+	for _, name := range strings.Fields("corpus decontam export extract filters job langid linefix mdr minhash sample tokenizer") {
 		paths = append(paths, module+"/"+name)
 	}
+	imports := "import \"context\"\n"
 	for _, path := range paths {
-		if regexp.MustCompile(`\b` + filepath.Base(path) + `\.[A-Z]`).MatchString(snippet) {
+		if regexp.MustCompile(`\b` + filepath.Base(path) + `\.[A-Z]`).MatchString(declarations + statements) {
 			imports += fmt.Sprintf("import %q\n", path)
 		}
 	}
-	return "package main\nimport \"context\"\n" + imports + "var ctx = context.Background()\nfunc main() {\n" + snippet + "}\n"
+	return "package main\n" + imports + "var ctx = context.Background()\n" + declarations + "func main() {\n" + statements + "}\n"
 }
 
 // newClone returns a folder that looks like a fresh clone, and a way to run scripts there.
@@ -80,9 +89,7 @@ func TestCommandsAndSnippetsRun(t *testing.T) {
 		}
 	}
 	for _, page := range []string{"../README.md", "library.md"} {
-		for _, snippet := range blocks(t, page, "go") {
-			run(page, "mkdir -p snippet\ncat > snippet/main.go <<'END'\n"+program(snippet)+"END\ngo run ./snippet")
-		}
+		run(page, "mkdir -p snippet\ncat > snippet/main.go <<'END'\n"+program(blocks(t, page, "go"))+"END\ngo run ./snippet")
 	}
 	for _, made := range []string{"out/report.html", "kept.jsonl.zst", "driven/report.json", "dataset/data/sample.jsonl.gz"} {
 		if read(t, filepath.Join(clone, made)) == "" {
