@@ -169,3 +169,19 @@ func BenchmarkFloods(b *testing.B) {
 }
 
 func BenchmarkKorean(b *testing.B) { benchmarkStage(b, korean(15_000)) }
+
+// BenchmarkVersusEnglish times Korean against as many bytes of generated web text.
+func BenchmarkVersusEnglish(b *testing.B) {
+	dense := slices.Collect(korean(15_000))
+	english := slices.Collect(generated(shardTexts(b), int64(len(strings.Join(dense, "")))))
+	run := func(texts []string) func() {
+		p := refinedweb.New(Default().Stage())
+		p.TempDir = b.TempDir()
+		return func() {
+			if _, err := p.Run(b.Context(), sourceOfAll(texts), refinedweb.SinkFunc(func(refinedweb.Document) error { return nil })); err != nil {
+				b.Error(err)
+			}
+		}
+	}
+	testkit.Versus(b, run(dense), run(english))
+}

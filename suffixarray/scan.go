@@ -109,6 +109,9 @@ func (sc *scanner) scan(doc refinedweb.Document) scanned {
 	text := doc.Text
 	if !sc.task.Protected && textstage.IsMarkedDuplicate(doc) {
 		text = ""
+		if sc.task.Layout.Protected > 0 {
+			sc.task.Notes().Count(uncheckedCounter, 1)
+		}
 	}
 	sc.tokens, sc.counts = sc.tokeniser.encode(sc.tokens[:0], sc.counts[:0], text)
 	if group := sc.task.Group(doc); group != "" {

@@ -26,12 +26,13 @@ const (
 	formatVersion = 1
 )
 
-// The names of the stage's fields and of a counter.
+// The names of the stage's fields and counters.
 const (
-	spansField      = "exact_spans"
-	byteSpansField  = "exact_byte_spans"
-	verdictField    = "exact_verdict"
-	tooShortCounter = "protected_too_short"
+	spansField       = "exact_spans"
+	byteSpansField   = "exact_byte_spans"
+	verdictField     = "exact_verdict"
+	tooShortCounter  = "protected_too_short"
+	uncheckedCounter = "annotated_copies_unchecked"
 )
 
 // The kinds of file that pass between the steps.
@@ -93,11 +94,19 @@ func (s stage) columns() []refinedweb.Column {
 }
 
 func advice(report *refinedweb.StageReport) []string {
-	if report.Notes == nil || report.Notes.Counts[tooShortCounter] == 0 {
+	if report.Notes == nil {
 		return nil
 	}
-	texts := display.Plural(report.Notes.Counts[tooShortCounter], "protected text")
-	return []string{texts + " shorter than the run length, so not found inside a page; to find test questions, use decontaminate"}
+	var lines []string
+	if n := report.Notes.Counts[tooShortCounter]; n > 0 {
+		lines = append(lines, display.Plural(n, "protected text")+
+			" shorter than the run length, so not found inside a page; to find test questions, use decontaminate")
+	}
+	if n := report.Notes.Counts[uncheckedCounter]; n > 0 {
+		lines = append(lines, display.Plural(n, "document")+
+			" with minhash_duplicate or copies_duplicate set, so not compared with the protected corpus; leave those out before you train")
+	}
+	return lines
 }
 
 const (

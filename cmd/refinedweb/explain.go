@@ -13,6 +13,7 @@ import (
 
 	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/internal/display"
+	"github.com/refinedweb-go/refinedweb/linefix"
 	"github.com/refinedweb-go/refinedweb/mdr"
 )
 
@@ -93,13 +94,7 @@ func describe(doc refinedweb.Document, findings []mdr.Finding) string {
 		}
 		_ = table.Flush() // a Builder cannot fail
 		for _, line := range f.Lines {
-			fate, text := "kept", fmt.Sprintf("%.90s", line.Text)
-			if line.Rule != "" && line.After == "" {
-				fate = "removed: " + line.Rule
-			} else if line.Rule != "" {
-				fate, text = "edited: "+line.Rule, text+"  =>  "+line.After
-			}
-			fmt.Fprintf(&out, "  %4d  %-19s %s\n", line.Number, fate, text)
+			out.WriteString(describeLine(line))
 		}
 		for line := range strings.Lines(f.Text) {
 			if f.Lines == nil { // or they have said it all
@@ -108,4 +103,24 @@ func describe(doc refinedweb.Document, findings []mdr.Finding) string {
 		}
 	}
 	return out.String() + "\n" + verdict + "\n"
+}
+
+// describeLine gives a line's fate. A block of code or a formula takes several rows.
+func describeLine(line linefix.Line) string {
+	fate, after := "kept", ""
+	switch {
+	case line.Rule == "":
+	case line.After == "":
+		fate = "removed: " + line.Rule
+	case line.After == line.Text:
+		fate = "counted: " + line.Rule
+	default:
+		fate = "edited: " + line.Rule
+		after = "  =>  " + line.After
+	}
+	var rows strings.Builder
+	for i, text := range strings.Split(line.Text, "\n") {
+		fmt.Fprintf(&rows, "  %4d  %-19s %.90s%s\n", line.Number+i, fate, strings.TrimSuffix(text, "\r"), after)
+	}
+	return rows.String()
 }

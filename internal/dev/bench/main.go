@@ -35,6 +35,8 @@ var rows = []row{
 	{"Normalising and tokenising: times tiktoken-go's speed", "internal/tokens", "VersusTokens", "3x", "x-faster", 25, false},
 	{"Signature of 700 shingles: times scalar Go's speed", "minhash", "VersusSignature", "20x", "x-faster", 45, false},
 	{"SA-IS on bytes: times index/suffixarray's speed", "suffixarray", "VersusSAIS", "3x", "x-faster", 1.5, false},
+	{"exact on Korean: times its speed on English", "suffixarray", "VersusEnglish", "2x", "x-faster", 1.0 / 3, false},
+	{"exact on Korean: scratch space, times the text", "suffixarray", "Korean", "1x", "x-scratch", 2, true},
 	{"dedup: times the speed of index/suffixarray.New", "internal/dev/bench", "VersusDedup", "2x", "x-faster", 2, false},
 	{"filter --annotate: times the CPU of filter", "internal/dev/bench", "Annotate", "3x", "x-cpu", 1.3, true},
 	{"select --where: times the CPU of --stages none", "internal/dev/bench", "Where", "5x", "x-cpu", 1 / 0.8, true},

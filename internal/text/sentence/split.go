@@ -147,7 +147,8 @@ func (s splitter) breaksAt(before, marks, after string) bool {
 	if mark >= utf8.RuneSelf && mark != '…' {
 		// Such marks need no space. Japanese goes on after a quotation, as in 「…。」と.
 		isDecimal := mark == '．' && unicode.IsDigit(next)
-		return !isDecimal && !(closed && unicode.Is(unicode.Hiragana, next))
+		goesOn := closed && unicode.Is(unicode.Hiragana, next)
+		return !isDecimal && !goesOn
 	}
 	if !spaced && (!prose.Unspaced(next) || mark == '…') {
 		return false
