@@ -5,18 +5,14 @@
 package mdr
 
 import (
-	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
-	"github.com/pelletier/go-toml/v2"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/refinedweb-go/refinedweb/corpus"
+	"github.com/refinedweb-go/refinedweb/corpus/remote"
 	"github.com/refinedweb-go/refinedweb/extract"
 	"github.com/refinedweb-go/refinedweb/filters"
 	"github.com/refinedweb-go/refinedweb/langid"
@@ -44,6 +40,8 @@ type Config struct {
 
 	// Read is no stage's: give it to a job, or use its Source method.
 	Read corpus.Config `toml:"read"`
+	// Remote is no stage's either: give it to a job, or use its Expand method.
+	Remote remote.Config `toml:"remote"`
 
 	// Each field from here on is a stage, and they run in this order (see table.go).
 
@@ -77,6 +75,7 @@ func Default() Config {
 	c := Config{
 		Stages: []string{"url", "extract", "language", "repetition", "quality", "lines", "minhash", "exact"},
 		Read:   corpus.Default(),
+		Remote: remote.Default(),
 	}
 	for _, p := range c.parts() {
 		p.reset()
@@ -114,35 +113,9 @@ func (c Config) Validate() error {
 		}
 	}
 	check("read", c.Read.Validate())
+	check("remote", cmp.Or(c.Remote, remote.Default()).Validate())
 	for _, part := range c.parts() {
 		check(part.name, part.Validate())
 	}
 	return errors.Join(errs...)
-}
-
-// TOML returns all settings, with comments, as [Config.ReadTOML] reads them.
-func (c Config) TOML() (string, error) {
-	text, err := toml.Marshal(c)
-	return "# Which stages run, out of these and in this order:\n# " + strings.Join(StageNames(), ", ") + ".\n" + string(text), err
-}
-
-// ReadTOML overrides the settings that the text names. It refuses unknown keys.
-func (c *Config) ReadTOML(r io.Reader) error {
-	text, err := io.ReadAll(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
-	if err != nil {
-		return err
-	}
-	err = toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(c)
-	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
-		var errs []error
-		for _, key := range unknown.Errors {
-			line, _ := key.Position()
-			errs = append(errs, fmt.Errorf("line %d: there is no setting %s", line, strings.Join(key.Key(), ".")))
-		}
-		return errors.Join(errs...)
-	}
-	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
-		return fmt.Errorf("%w\n%s", err, bad.String())
-	}
-	return err
 }

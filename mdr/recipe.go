@@ -41,6 +41,7 @@ func (c Config) Load() (*Recipe, error) {
 		}
 	}
 	c.followLanguage()
+	c.Decontaminate.remote = c.Remote
 	r := &Recipe{Used: map[string]string{}}
 	parts := c.running()
 	for _, p := range parts {

@@ -1,6 +1,7 @@
 package mdr
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -31,6 +32,8 @@ func init() {
 type Decontaminate struct {
 	Files []string `toml:"benchmarks" comment:"The benchmarks, as published: for each, a JSON Lines or Parquet file, a folder, a pattern or a URL. If there are any, the stage runs."`
 	decontam.Config
+
+	remote remote.Config // the recipe's, or zero
 }
 
 // Stage reads the files and returns the stage "decontaminate".
@@ -51,7 +54,7 @@ func loadDecontaminate(d Decontaminate) (loaded, error) {
 	read.NoText = true
 	d.Benchmarks = slices.Clip(d.Benchmarks)
 	for i, name := range benchmarkNames(d.Files) {
-		inputs, err := remote.Default().Expand(ctx, d.Files[i])
+		inputs, err := cmp.Or(d.remote, remote.Default()).Expand(ctx, d.Files[i])
 		if err != nil {
 			return loaded{}, fmt.Errorf("benchmark %s: %w", name, err)
 		}

@@ -5,7 +5,6 @@ import (
 	"os"
 	"slices"
 
-	"github.com/refinedweb-go/refinedweb/corpus/remote"
 	"github.com/refinedweb-go/refinedweb/internal/cli"
 	"github.com/refinedweb-go/refinedweb/mdr"
 )
@@ -18,7 +17,7 @@ func load(ctx context.Context, config mdr.Config) (recipe *mdr.Recipe, err error
 	if config.URL.Blocklist == noBlocklist {
 		config.URL.Blocklist = ""
 	}
-	fetcher := remote.Default()
+	fetcher := config.Remote
 	fetcher.Log = cli.NewProgress(os.Stderr).Logger()
 	for _, download := range []struct {
 		stage, name string

@@ -39,7 +39,7 @@ FILE is an HTML page, a text, - for either on standard input, or a shard or WARC
 			if err != nil {
 				return err
 			}
-			doc, err := pick.document(cmd.Context(), config.Read, args[0])
+			doc, err := pick.document(cmd.Context(), config.Read, config.Remote, args[0])
 			if err != nil {
 				return err
 			}

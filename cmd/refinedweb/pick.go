@@ -29,10 +29,10 @@ type picker struct {
 var pageName = regexp.MustCompile(`(?i)\.x?html?$`)
 
 // shardStarts are the first bytes of the files that hold many documents.
-var shardStarts = []string{"WARC/", `{"`, `{ "`, "PAR1", "\x1f\x8b", "\x28\xb5\x2f\xfd"}
+var shardStarts = []string{"WARC/", `{"`, `{ "`, "filedesc://", "PAR1", "\x1f\x8b", "\x28\xb5\x2f\xfd"}
 
-func (p picker) document(ctx context.Context, read corpus.Config, name string) (doc refinedweb.Document, err error) {
-	inputs, err := remote.Default().Expand(ctx, name)
+func (p picker) document(ctx context.Context, read corpus.Config, from remote.Config, name string) (doc refinedweb.Document, err error) {
+	inputs, err := from.Expand(ctx, name)
 	if err != nil {
 		return doc, err
 	}

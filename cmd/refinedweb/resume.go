@@ -34,6 +34,7 @@ func (v verb) configure(ctx context.Context, s *settings, c *job.Command) (mdr.C
 	if s.flags.Changed("split-by") {
 		config.SplitBy = c.SplitBy
 	}
+	layerRemote(s.flags, &config.Remote, &c.Remote)
 	if v.prepare != nil {
 		if err := v.prepare(c, &config); err != nil {
 			return config, err

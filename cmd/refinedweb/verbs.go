@@ -33,7 +33,7 @@ func (v verb) command() *cobra.Command {
 	s.addFlags(cmd)
 	s.hideIdleFlags(v)
 	c.AddFlags(cmd.Flags())
-	complete(cmd, "format", "jsonl", "jsonl.gz", "jsonl.zst", "parquet")
+	complete(cmd, "format", formatNames()...)
 	return cmd
 }
 
