@@ -228,6 +228,16 @@ func (e *DamageError) Error() string { return "damaged input: " + e.Err.Error() 
 // Unwrap returns the cause.
 func (e *DamageError) Unwrap() error { return e.Err }
 
+// A SettingsError is a mistake in the settings that shows only once documents
+// are read, such as a misspelt field. Every input would meet it, so a job stops
+// at the first.
+type SettingsError struct{ Err error }
+
+func (e *SettingsError) Error() string { return e.Err.Error() }
+
+// Unwrap returns the cause.
+func (e *SettingsError) Unwrap() error { return e.Err }
+
 // An aside is a document bound for a sink other than the main one.
 type aside struct {
 	sink Sink

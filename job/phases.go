@@ -139,7 +139,7 @@ func (w *workspace) runner(work func(context.Context, *task) error) func(context
 	return func(ctx context.Context, attempt *schedule.Task) (err error) {
 		t := &task{Task: attempt, w: w}
 		if err := work(ctx, t); err != nil {
-			return stopIfForbidden(err)
+			return stopIfHopeless(err)
 		}
 		t.Mark, err = encodeMark(t.mark, t.tally)
 		return err

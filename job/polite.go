@@ -13,6 +13,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/corpus/remote"
 	"github.com/refinedweb-go/refinedweb/internal/store/atomicfile"
 	"github.com/refinedweb-go/refinedweb/job/internal/schedule"
@@ -53,8 +54,11 @@ func (w *workspace) awaitTurn(ctx context.Context, p *schedule.Phase) error {
 	}
 }
 
-// stopIfForbidden turns a server's lasting refusal into the end of the job.
-func stopIfForbidden(err error) error {
+// stopIfHopeless turns bad settings, or a server's lasting refusal, into the end of the job.
+func stopIfHopeless(err error) error {
+	if _, ok := errors.AsType[*refinedweb.SettingsError](err); ok {
+		return &schedule.StopError{Err: err}
+	}
 	if !errors.Is(err, remote.ErrForbidden) {
 		return err
 	}

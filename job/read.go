@@ -116,7 +116,7 @@ func (r *reader) readAll(ctx context.Context) error {
 		if _, damaged := errors.AsType[*refinedweb.DamageError](err); !damaged {
 			failedInARow++
 		}
-		_, stop := errors.AsType[*schedule.StopError](stopIfForbidden(err))
+		_, stop := errors.AsType[*schedule.StopError](stopIfHopeless(err))
 		if stop || ctx.Err() != nil || errors.Is(err, errScanEnded) {
 			return err
 		}

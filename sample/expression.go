@@ -159,7 +159,12 @@ func (e *evaluator) evaluate(doc refinedweb.Document) (any, error) {
 	case hasNull:
 		return nil, nil
 	}
-	return nil, fmt.Errorf("%s: %w", doc.Origin, err)
+	return nil, mistake(doc, err)
+}
+
+// mistake is the error for an expression that does not fit a document's fields.
+func mistake(doc refinedweb.Document, err error) error {
+	return &refinedweb.SettingsError{Err: fmt.Errorf("%s: %w", doc.Origin, err)}
 }
 
 // fieldValue decodes a field. The names text and url work for any document.

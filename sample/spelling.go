@@ -18,8 +18,9 @@ const patience = 10_000
 func (e *evaluator) checkSpelling(last refinedweb.Document) error {
 	for i, path := range e.fields {
 		if !e.found[i] && !slices.Contains(e.optional, path) {
-			return fmt.Errorf("there is no field %s: %s has %s. For a field that is only rare, give a default, as in (%s ?? 0)",
-				path, last.Origin, strings.Join(siblings(last, path), ", "), path)
+			return &refinedweb.SettingsError{Err: fmt.Errorf(
+				"there is no field %s. %s has these:\n  %s\nIf the field is only rare, give it a default, as in (%[1]s ?? 0)",
+				path, last.Origin, strings.Join(siblings(last, path), ", "))}
 		}
 	}
 	return nil

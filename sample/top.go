@@ -119,7 +119,7 @@ func valueOf(e *evaluator, doc refinedweb.Document) (float64, error) {
 	case int64:
 		return float64(x), nil
 	}
-	return 0, fmt.Errorf("%s: the value to rank by is %.40q, and must be a number", doc.Origin, fmt.Sprint(result))
+	return 0, mistake(doc, fmt.Errorf("the value to rank by is %.40q, and must be a number", fmt.Sprint(result)))
 }
 
 const (

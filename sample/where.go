@@ -71,7 +71,7 @@ func (w where) filter(run *refinedweb.Run, in iter.Seq[refinedweb.Document], yie
 		}
 		keep, ok := result.(bool)
 		if !ok && result != nil {
-			return fmt.Errorf("%s: the expression gives %.40v, and must give true or false", doc.Origin, fmt.Sprint(result))
+			return mistake(doc, fmt.Errorf("the expression gives %.40s, and must give true or false", fmt.Sprint(result)))
 		}
 		if !keep {
 			run.Reject(doc, "not_selected")

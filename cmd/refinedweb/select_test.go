@@ -51,6 +51,10 @@ func TestTopAndDeduplicationWorkWithinEachValue(t *testing.T) {
 		t.Error("the page has no funnel for a value")
 	}
 	expect(t, 1, []string{"select", "-o", t.TempDir(), "--split-by", "sauce", inputs[0]}, `no document has a value in the field "sauce"`)
+	typo := expect(t, 1, append([]string{"select", "-o", t.TempDir(), "--where", "scor > 1"}, inputs...), "source")
+	if strings.Count(typo.stderr, "there is no field scor") != 1 {
+		t.Errorf("a misspelt field does not stop the job at once:\n%s", typo.stderr)
+	}
 	expect(t, 2, []string{"select", "-o", t.TempDir(), inputs[0]}, "say what to select")
 }
 
