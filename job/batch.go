@@ -23,16 +23,18 @@ const (
 	// fileOverhead is what an input costs, in bytes, however small it is.
 	fileOverhead = 4 << 10
 
-	// A piece has at least pieceTextBytes. Splitting and joining cost a pass
-	// each, so an input is split into at least fewPieces, or not at all.
-	pieceTextBytes = 64 << 20
-	fewPieces      = 4
+	// Splitting and joining cost a pass each, so an input is split into at least
+	// fewPieces, or not at all.
+	fewPieces = 4
 	// workersPerTask is about how many cores one task keeps busy.
 	workersPerTask = 4
 
 	// crawlFileSize is that of a Common Crawl file.
 	crawlFileSize = 1 << 30
 )
+
+// pieceTextBytes is the least text in a piece.
+var pieceTextBytes int64 = 64 << 20
 
 // A batch is what one task of a pass takes: some consecutive inputs, or a piece of one.
 type batch struct {

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/refinedweb-go/refinedweb"
+	"github.com/refinedweb-go/refinedweb/corpus"
 	"github.com/refinedweb-go/refinedweb/job"
 	"github.com/refinedweb-go/refinedweb/minhash"
 	"github.com/refinedweb-go/refinedweb/suffixarray"
@@ -168,4 +169,13 @@ func written(t *testing.T, output string) string {
 		all.Write(data)
 	}
 	return all.String()
+}
+
+func documents(t *testing.T, path string) (docs []refinedweb.Document) {
+	t.Helper()
+	for doc, err := range refinedweb.Apply(t.Context(), corpus.Read(path)) {
+		must(t, err)
+		docs = append(docs, doc)
+	}
+	return docs
 }

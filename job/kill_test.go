@@ -12,6 +12,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/refinedweb-go/refinedweb/internal/dev/testkit"
 )
 
 func marks(output string) int {
@@ -40,7 +42,10 @@ func TestKilledAtAnyPointAndResumed(t *testing.T) {
 	unbroken := newJob(t, in)
 	unbroken.Rejected = true
 	run(t, unbroken)
-	const points = 20
+	points := 20
+	if testing.Short() {
+		points = 4
+	}
 	random, killed := rand.New(rand.NewPCG(7, 7)), 0
 	for point := range points {
 		j := newJob(t, in)
@@ -67,10 +72,7 @@ func TestKilledAtAnyPointAndResumed(t *testing.T) {
 
 func TestTerminatedRunSaysHowToResume(t *testing.T) {
 	pipe, j := filepath.Join(t.TempDir(), "silent.jsonl"), newJob(t, shards(t, t.TempDir(), 1, 2, 20))
-	must(t, syscall.Mkfifo(pipe, 0o666))
-	writer, err := os.OpenFile(pipe, os.O_RDWR, 0)
-	must(t, err)
-	defer writer.Close()
+	must(t, syscall.Mkfifo(pipe, 0o666)) // which nobody opens for writing
 	cmd := command(t, "-o", j.Output, j.Inputs[0], pipe)
 	var stderr strings.Builder
 	cmd.Stderr = &stderr
@@ -87,8 +89,7 @@ func TestTerminatedRunSaysHowToResume(t *testing.T) {
 func TestFullDisk(t *testing.T) {
 	in := shards(t, t.TempDir(), 1, 2, 300)
 	j, unbroken := newJob(t, in), newJob(t, in)
-	cmd := command(t, "-o", j.Output, in)
-	cmd.Path, cmd.Args = "/bin/sh", append([]string{"sh", "-c", `ulimit -f 100 && exec "$@"`, "sh"}, cmd.Args...)
+	cmd := underLimit(command(t, "-o", j.Output, in), "-f 100")
 	said, _ := cmd.CombinedOutput()
 	wantError(t, errors.New(string(said)), "task read:0", "file too large")
 	if marks(j.Output) > 0 || cmd.ProcessState.ExitCode() != 1 {
@@ -97,4 +98,38 @@ func TestFullDisk(t *testing.T) {
 	run(t, j)
 	run(t, unbroken)
 	sameResults(t, j.Output, unbroken.Output)
+}
+
+// underLimit makes cmd run under a setting of the shell's ulimit.
+func underLimit(cmd *exec.Cmd, limit string) *exec.Cmd {
+	cmd.Path = "/bin/sh"
+	cmd.Args = append([]string{"sh", "-c", "ulimit " + limit + ` && exec "$@"`, "sh"}, cmd.Args...)
+	return cmd
+}
+
+func TestManyWorkersUnderFewOpenFiles(t *testing.T) {
+	j := newJob(t, shards(t, t.TempDir(), 1, 60, 5))
+	cmd := command(t, "-o", j.Output, "--workers=64", "--memory=64GiB", "--rejected", j.Inputs[0])
+	if said, err := underLimit(cmd, "-n 64").CombinedOutput(); err != nil {
+		t.Errorf("%v: %s", err, said)
+	}
+}
+
+func TestHangUpOfAStreamLeavesNoScratchFiles(t *testing.T) {
+	temp := t.TempDir()
+	cmd := command(t, "-o", "-", "-")
+	cmd.Env = append(cmd.Env, "TMPDIR="+temp)
+	input, err := cmd.StdinPipe()
+	must(t, err)
+	defer input.Close()
+	must(t, cmd.Start())
+	count := func() int {
+		entries, _ := os.ReadDir(temp)
+		return len(entries)
+	}
+	testkit.Eventually(t, func() bool { return count() > 0 })
+	must(t, cmd.Process.Signal(syscall.SIGHUP))
+	if _ = cmd.Wait(); cmd.ProcessState.ExitCode() != 1 || count() > 0 {
+		t.Errorf("%v, with %d files left", cmd.ProcessState, count())
+	}
 }

@@ -2,7 +2,6 @@ package job_test
 
 import (
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -13,19 +12,9 @@ import (
 
 	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/corpus"
+	"github.com/refinedweb-go/refinedweb/internal/dev/testkit"
 	"github.com/refinedweb-go/refinedweb/minhash"
 )
-
-// snapshot lists every file under dir with its size and time.
-func snapshot(t *testing.T, dir string) (list string) {
-	must(t, filepath.Walk(dir, func(path string, info fs.FileInfo, err error) error {
-		if err == nil && !info.IsDir() {
-			list += fmt.Sprintln(path, info.Size(), info.ModTime())
-		}
-		return err
-	}))
-	return list
-}
 
 func TestNothingOfOthersIsOverwritten(t *testing.T) {
 	root := t.TempDir()
@@ -34,7 +23,7 @@ func TestNothingOfOthersIsOverwritten(t *testing.T) {
 	must(t, os.Symlink(in, filepath.Join(root, "link")))
 	must(t, os.Mkdir(filepath.Join(root, "linked"), 0o777))
 	must(t, os.Symlink(in, filepath.Join(root, "linked", "data")))
-	before := snapshot(t, root)
+	before := testkit.Snapshot(t, root)
 	for output, want := range map[string]string{
 		"in": "is or holds the input", "in/00.jsonl": "is or holds the input", ".": "is or holds the input",
 		"link": "is or holds the input", "linked": "holds other files", "theirs": "notes.txt", "theirs/job/notes.txt": "is a file",
@@ -46,7 +35,7 @@ func TestNothingOfOthersIsOverwritten(t *testing.T) {
 	}
 	_, err := newJob(t, in, filepath.Join(root, "link")).Run(t.Context())
 	wantError(t, err, "the same file")
-	if after := snapshot(t, root); after != before {
+	if after := testkit.Snapshot(t, root); after != before {
 		t.Errorf("files changed from\n%s\nto\n%s", before, after)
 	}
 }
@@ -57,8 +46,8 @@ func TestFinishedJobChangesNothingEvenInsideItsInput(t *testing.T) {
 	_, err := j.Plan(t.Context())
 	must(t, err)
 	first := run(t, j)
-	before := snapshot(t, j.Inputs[0])
-	if again := run(t, j); again.String() != first.String() || snapshot(t, j.Inputs[0]) != before {
+	before := testkit.Snapshot(t, j.Inputs[0])
+	if again := run(t, j); again.String() != first.String() || testkit.Snapshot(t, j.Inputs[0]) != before {
 		t.Error("the second run changed something")
 	}
 }

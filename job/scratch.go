@@ -123,7 +123,7 @@ func (w *workspace) watchScratch(plan *schedule.Plan, estimate int64) func(refin
 }
 
 func (s *scratchWatch) revise(done float64) {
-	const telling = 128 << 20 // less may be mostly in buffers
+	const telling = 48 << 20 // less may be mostly in buffers
 	if done < s.next {
 		return
 	}

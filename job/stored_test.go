@@ -2,7 +2,6 @@ package job_test
 
 import (
 	"archive/zip"
-	"bytes"
 	"errors"
 	"flag"
 	"os"
@@ -13,6 +12,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/refinedweb-go/refinedweb"
+	"github.com/refinedweb-go/refinedweb/internal/dev/testkit"
 	"github.com/refinedweb-go/refinedweb/job"
 	"github.com/refinedweb-go/refinedweb/mdr"
 )
@@ -47,15 +47,7 @@ func TestStoredFormatsStillOpen(t *testing.T) {
 	}
 	for _, path := range archives {
 		t.Run(filepath.Base(path), func(t *testing.T) {
-			data, err := os.ReadFile(path)
-			must(t, err)
-			data, err = zstd.DecodeTo(nil, data)
-			must(t, err)
-			archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
-			must(t, err)
-			t.Chdir(t.TempDir())
-			must(t, os.CopyFS(".", archive))
-
+			testkit.EnterArchive(t, path)
 			want := written(t, "finished")
 			stages := run(t, laterJob("fresh")).Stages
 			if written(t, "fresh") != want || stages[1].DocsOut == stages[1].DocsIn || stages[2].Rejected["protected_near_duplicate"] == 0 {

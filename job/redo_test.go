@@ -1,0 +1,117 @@
+package job_test
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/refinedweb-go/refinedweb"
+	"github.com/refinedweb-go/refinedweb/internal/dev/testkit"
+	"github.com/refinedweb-go/refinedweb/job"
+)
+
+func TestMovedShardOfADeduplicatedJobChangesNothing(t *testing.T) {
+	j := newJob(t, shards(t, t.TempDir(), 1, 3, 20))
+	run(t, j)
+	must(t, os.Remove(filepath.Join(j.Output, "data", "01.jsonl")))
+	before := testkit.Snapshot(t, j.Output)
+
+	_, err := j.Run(t.Context())
+	missing, ok := errors.AsType[*job.MissingError](err)
+	if !ok || len(missing.Files) != 1 || missing.Inputs != 3 || missing.Tasks == 0 {
+		t.Errorf("got %v", err)
+	}
+	wantError(t, err, "01.jsonl", "--redo", "3 inputs")
+	if plan := drive(t, j); plan.Missing == nil {
+		t.Error("the plan does not say what is missing")
+	}
+	if testkit.Snapshot(t, j.Output) != before {
+		t.Error("the job was changed")
+	}
+}
+
+func TestJobWithAMovedShardFinishesTheRest(t *testing.T) {
+	in := shards(t, t.TempDir(), 1, 3, 20)
+	j, unbroken := newJob(t, in), newJob(t, in)
+	run(t, unbroken)
+	plan, err := j.Plan(t.Context())
+	must(t, err)
+	for _, phase := range plan.Phases {
+		for index := 0; index < phase.Tasks && (phase.Name != "exact-apply" || index == 0); index++ {
+			must(t, j.RunTask(t.Context(), phase.Name, index))
+		}
+		if phase.Name == "exact-apply" {
+			break
+		}
+	}
+	shard, away := filepath.Join(j.Output, "data", "00.jsonl"), filepath.Join(t.TempDir(), "away")
+	must(t, os.Rename(shard, away))
+	_, err = j.Run(t.Context())
+	wantError(t, err, "00.jsonl", "--redo")
+	must(t, os.Rename(away, shard))
+	sameResults(t, j.Output, unbroken.Output)
+}
+
+func TestLookingAtAJobChangesNothing(t *testing.T) {
+	j := newJob(t, shards(t, t.TempDir(), 1, 3, 20))
+	j.Stages = j.Stages[:1]
+	run(t, j)
+	must(t, os.Remove(filepath.Join(j.Output, "data", "01.jsonl")))
+	before := testkit.Snapshot(t, j.Output)
+	plan, err := j.Plan(t.Context())
+	must(t, err)
+	if len(plan.Phases[0].Pending) != 1 || testkit.Snapshot(t, j.Output) != before {
+		t.Errorf("the job was changed, or the plan is %v", plan)
+	}
+
+	running := newJob(t, j.Inputs...)
+	looker := *running
+	look := sync.OnceFunc(func() { plan, err = looker.Plan(t.Context()) })
+	running.Stages = stages(func(refinedweb.Document) { look() })
+	run(t, running)
+	if err != nil || len(plan.Phases[0].Pending) == 0 {
+		t.Errorf("of a running job, got %v and %v", plan, err)
+	}
+}
+
+func TestNewVersionOfAStageNeverMixesWithTheOld(t *testing.T) {
+	stamp := func(version int) refinedweb.Stage {
+		return refinedweb.Versioned(version, refinedweb.Step("stamp", "settings", func(doc *refinedweb.Document, _ *refinedweb.Notes) error {
+			doc.Fields.SetInt("version", int64(version))
+			return nil
+		}))
+	}
+	in := shards(t, t.TempDir(), 1, 3, 20)
+	// upgraded runs so many tasks, and then changes the stage.
+	upgraded := func(stampAt, tasks int) *job.Job {
+		j := newJob(t, in)
+		j.Stages = j.Stages[:2]
+		j.Stages[1-stampAt], j.Stages[stampAt] = j.Stages[1], stamp(1)
+		_, err := j.Plan(t.Context())
+		must(t, err)
+		for index := range tasks {
+			must(t, j.RunTask(t.Context(), "read", index))
+		}
+		j.Stages[stampAt] = stamp(2)
+		return j
+	}
+	wantOnly := func(j *job.Job, version string) {
+		t.Helper()
+		docs := run(t, j).Written()
+		if got := strings.Count(written(t, j.Output), `"version":`+version); docs == 0 || int64(got) != docs {
+			t.Errorf("%d of %d documents have version %s", got, docs, version)
+		}
+	}
+	wantOnly(upgraded(0, 3), "1") // it has seen all
+	wantOnly(upgraded(1, 1), "2") // it has seen none
+
+	half := upgraded(0, 1)
+	_, err := half.Run(t.Context())
+	wantError(t, err, "stamp had version 1 and now has version 2", "--redo")
+	wantError(t, half.RunTask(t.Context(), "read", 1), "--redo")
+	half.Redo = true
+	wantOnly(half, "2")
+}
