@@ -54,7 +54,7 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	s.mu.Lock()
 	s.open--
-	if status == 0 {
+	if status == 0 && r.Header.Get("Range") != "bytes=0-0" { // which asks for the size
 		s.served[name]++
 	}
 	s.mu.Unlock()
@@ -95,7 +95,7 @@ func (s *server) job(t *testing.T) *job.Job {
 }
 
 func TestStoppedTaskLosesOnlyTheInputInHand(t *testing.T) {
-	const files = 48
+	const files = 70
 	s := newServer(t, files)
 	for _, stages := range []int{1, 3} { // straight to the shards, and by way of a scan
 		unbroken, j := s.job(t), s.job(t)
@@ -105,7 +105,7 @@ func TestStoppedTaskLosesOnlyTheInputInHand(t *testing.T) {
 
 		ctx, stop := context.WithCancel(t.Context())
 		s.set(func(name string) int {
-			if name != "09.jsonl" { // in the middle of the second batch
+			if name != "13.jsonl" { // in the middle of the second batch
 				return 0
 			}
 			stop()
@@ -137,14 +137,14 @@ func TestLostShardOfABatchIsRemadeFromItsInputAlone(t *testing.T) {
 }
 
 func TestLastingRefusalStopsTheJobAndAMirrorFinishesIt(t *testing.T) {
-	const files = 48
+	const files = 70
 	s := newServer(t, files)
 	unbroken := s.job(t)
 	run(t, unbroken)
 	mirror := httptest.NewServer(http.StripPrefix("/copy", http.FileServer(http.Dir(s.dir))))
 	defer mirror.Close()
 	s.set(func(name string) int {
-		if name >= "09" {
+		if name == "13.jsonl" {
 			return http.StatusForbidden
 		}
 		return 0
@@ -154,7 +154,7 @@ func TestLastingRefusalStopsTheJobAndAMirrorFinishesIt(t *testing.T) {
 		j.Workers, s.requests = 1, 0
 		_, err := j.Run(t.Context())
 		wantError(t, err, "403", "has stopped", "--base-url")
-		if s.requests > 9+j.Remote.Retries+1 {
+		if sizes := 3; s.requests > sizes+14+j.Remote.Retries {
 			t.Errorf("the server got %d requests", s.requests)
 		}
 		j.Remote.BaseURL = base
