@@ -105,8 +105,20 @@ func IsGutterClass(class []byte) bool {
 	case "gutter", "lnt", "blob-num", "pre-numbering", "ltx_tag_listingline":
 		return true
 	}
+	if !hasPair(class, 'u', 'm') && !hasPair(class, 'n', 'o') && !hasPair(class, 'g', 'u') {
+		return false // as most are, and sooner than the searches below would tell
+	}
 	return containsAny(class, "lineno", "linenum", "line-num", "line_num", "lineNum", "LineNum", "ln-num", "-nums",
 		"rouge-gutter", "cm-gutter", "CodeMirror-gutter")
+}
+
+func hasPair(b []byte, first, second byte) bool {
+	for i := 1; i < len(b); i++ {
+		if b[i-1] == first && b[i] == second {
+			return true
+		}
+	}
+	return false
 }
 
 func containsAny(b []byte, parts ...string) bool {

@@ -9,6 +9,11 @@ import (
 // Attribute cuts the first attribute off the Data of a Start token. The name
 // is empty when none is left. The value has its character references intact.
 func Attribute(attrs []byte) (name, val, rest []byte) {
+	// Classes are half of all attributes.
+	if len(attrs) >= 8 && string(attrs[:8]) == ` class="` {
+		end := find(attrs, 8, '"')
+		return attrs[1:6], attrs[8:end], attrs[min(end+1, len(attrs)):]
+	}
 	start := skip(attrs, 0, space|slash)
 	if start == len(attrs) {
 		return nil, nil, nil

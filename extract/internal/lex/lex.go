@@ -29,6 +29,7 @@ type Lexer struct {
 	Tag         Tag    // of Start and End
 	SelfClosing bool   // of Start
 	Data        []byte // Text, Literal, or the attributes of Start
+	Indent      int    // of Text: how many of its first bytes are spaces or controls
 	Body        []byte // of a Start whose Tag is Raw
 	Offset      int    // of the "<" of Start and End
 
@@ -101,8 +102,13 @@ const (
 )
 
 func (l *Lexer) text(i int) Kind {
-	l.pos = find(l.src, i+1, '<')
-	l.Data = l.src[i:l.pos]
+	ink, end := scanText(l.src, i)
+	if end == i { // a "<" that starts no tag
+		end = find(l.src, i+1, '<')
+	}
+	l.Data = l.src[i:end]
+	l.Indent = ink - i
+	l.pos = end
 	return Text
 }
 
@@ -137,34 +143,15 @@ func (l *Lexer) SkipContent() {
 // tag reads the tag whose name starts at i, and reports whether it is whole.
 func (l *Lexer) tag(i int) bool {
 	src := l.src
-	var key uint64
-	for ; i < len(src) && class[src[i]]&(space|slash|closer) == 0; i++ {
-		key = extend(key, src[i])
+	l.Tag, i = readName(src, i)
+	end := i
+	l.SelfClosing = false
+	if i < len(src) && src[i] != '>' {
+		end, l.SelfClosing = scanAttributes(src, i)
 	}
-	l.Tag = lookup(key)
-	attrs := i
-	valueEnd := -1
-	afterName := false // an equals sign anywhere else is the start of a name
-	for i < len(src) {
-		switch c := src[i]; {
-		case c == '>':
-			l.Data = src[attrs:i]
-			l.SelfClosing = src[i-1] == '/' && i != valueEnd
-			l.pos = i + 1
-			return true
-		case c == '=' && afterName:
-			_, i = value(src, i+1)
-			valueEnd = i
-			afterName = false
-		default:
-			if class[c]&space == 0 {
-				afterName = c != '/'
-			}
-			i++
-		}
-	}
-	l.pos = len(src)
-	return false
+	l.Data = src[i:end]
+	l.pos = min(end+1, len(src))
+	return end < len(src)
 }
 
 // commentEnd returns the position after the comment whose body starts at i.
@@ -177,31 +164,43 @@ func commentEnd(src []byte, i int) int {
 	return len(src)
 }
 
-// rawEnd returns the position of the end tag of a raw-text element. Inside
-// "<!--", a script may write another script, end tag and all.
+// rawEnd returns the position of the end tag of a raw-text element, or len(src).
 func rawEnd(src []byte, i int, tag Tag) int {
 	name := tag.String()
-	var escaped, nested bool
-	for last := i; ; i++ {
-		i = find(src, i, '<')
-		if i+1 >= len(src) {
-			return len(src)
-		}
-		if escaped && bytes.Contains(src[last:i], []byte("-->")) {
-			escaped, nested = false, false
-		}
-		last = i
+	for i = scanRaw(src, i); i < len(src); i = scanRaw(src, i) {
 		switch rest := src[i+1:]; {
 		case rest[0] == '/' && hasName(rest[1:], name):
-			if !nested {
-				return i
-			}
-			nested = false
-		case escaped:
-			nested = nested || hasName(rest, name)
-		case tag == Script:
-			escaped = bytes.HasPrefix(rest, []byte("!--"))
+			return i
+		case tag == Script && bytes.HasPrefix(rest, []byte("!--")):
+			i = escapeEnd(src, i+len("<!"))
+		default:
+			i++
 		}
+	}
+	return len(src)
+}
+
+// escapeEnd returns the position of what ends a "<!--" in a script: "-->", or
+// the script's end tag. Until then, it may write another script, end tag and all.
+func escapeEnd(src []byte, i int) int {
+	nested := false
+	for {
+		next := find(src, i, '<')
+		if end := bytes.Index(src[i:next], []byte("-->")); end >= 0 {
+			return i + end
+		}
+		if next+1 >= len(src) {
+			return len(src)
+		}
+		switch rest := src[next+1:]; {
+		case rest[0] != '/' || !hasName(rest[1:], "script"):
+			nested = nested || hasName(rest, "script")
+		case nested:
+			nested = false
+		default:
+			return next
+		}
+		i = next + 1
 	}
 }
 

@@ -1,6 +1,9 @@
 package lex
 
-import "math/bits"
+import (
+	"encoding/binary"
+	"math/bits"
+)
 
 // A Tag identifies an element name. Names outside the table share the values
 // above it by hash, which is enough to pair their start and end tags.
@@ -205,6 +208,7 @@ var tags = [256]struct {
 	Var:           {"var", Phrase | Breakout},
 	Xmp:           {"xmp", Block | Preformatted},
 
+	{"path", 0}, {"use", 0}, {"g", 0}, {"option", 0}, {"picture", 0}, // common, so worth finding quickly
 	{"style", Raw}, {"iframe", Raw}, {"noembed", Raw}, {"noframes", Raw},
 	{"head", Frame}, {"tfoot", Frame}, {"colgroup", Frame}, {"frameset", Frame},
 	{"area", Void}, {"col", Void}, {"embed", Void | Breakout}, {"frame", Void},
@@ -217,7 +221,15 @@ var tags = [256]struct {
 }
 
 // Is reports whether t has any of the traits.
-func (t Tag) Is(traits Trait) bool { return tags[t].traits&traits != 0 }
+func (t Tag) Is(traits Trait) bool { return tagTraits[t]&traits != 0 }
+
+// tagTraits is one column of tags, in less memory.
+var tagTraits = func() (traits [256]Trait) {
+	for tag, info := range tags {
+		traits[tag] = info.traits
+	}
+	return traits
+}()
 
 // String returns the tag's name, or "" for one outside the table.
 func (t Tag) String() string { return tags[t].name }
@@ -267,3 +279,38 @@ func lookup(key uint64) Tag {
 	}
 	return firstHashed | Tag(home(key))
 }
+
+// readName returns the tag whose name starts at src[i], and the end of the name.
+func readName(src []byte, i int) (tag Tag, end int) {
+	// Most names are a few letters, and are looked up as one word of memory.
+	if i+8 <= len(src) {
+		const letterBits = 0x4040404040404040 // no digit, space, slash or ">" has them
+		word := binary.LittleEndian.Uint64(src[i:])
+		length := bits.TrailingZeros64(^word&letterBits) / 8 % 8
+		word &= 1<<(8*length) - 1
+		if known := &shortNames[home(word)]; known.key == word && length > 0 && class[src[i+length]]&(space|slash|closer) != 0 {
+			return known.tag, i + length
+		}
+	}
+	var key uint64
+	for ; i < len(src) && class[src[i]]&(space|slash|closer) == 0; i++ {
+		key = extend(key, src[i])
+	}
+	return lookup(key), i
+}
+
+// shortNames has the names of up to seven letters, by their bytes. Of two that
+// share a slot it has the earlier.
+var shortNames = func() (table [len(slots)]slot) {
+	for tag, info := range tags {
+		var name [8]byte
+		if n := copy(name[:], info.name); n == 0 || n == len(name) {
+			continue
+		}
+		word := binary.LittleEndian.Uint64(name[:])
+		if place := &table[home(word)]; place.key == 0 {
+			*place = slot{word, Tag(tag)}
+		}
+	}
+	return table
+}()

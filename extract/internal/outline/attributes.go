@@ -35,7 +35,7 @@ func (d *description) add(other description) {
 }
 
 // describe fills in e's Attributes and Hints, and returns the rest of what attrs say.
-func describe(e *Element, attrs []byte) description {
+func (p *Parser) describe(e *Element, attrs []byte) description {
 	var d description
 	for len(attrs) > 0 {
 		var name, value []byte
@@ -43,7 +43,7 @@ func describe(e *Element, attrs []byte) description {
 		switch {
 		case lex.Equal(name, "class"):
 			e.Class = value
-			d.add(describeClasses(value))
+			d.add(p.describeClasses(value))
 			if e.Tag.Is(lex.Phrase) && (string(value) == "d-none" || string(value) == "hidden") {
 				d.hints |= Undisplayed
 			}
@@ -54,7 +54,7 @@ func describe(e *Element, attrs []byte) description {
 		case lex.Equal(name, "id"):
 			e.ID = value
 		case lex.Equal(name, "style"):
-			d.add(describeStyle(value))
+			d.add(p.styles.get(value, describeStyle))
 		case lex.Equal(name, "role"):
 			e.Role = value
 			if string(value) == "doc-noteref" {
@@ -105,36 +105,46 @@ func linkStyle(href []byte) Style {
 	return Link
 }
 
-func describeClasses(classes []byte) description {
-	d := description{hints: nameHints(classes)}
-	for class := range lex.Tokens(classes) {
-		switch string(class) {
-		case "superscript", "sup", "align-super":
-			d.style |= raised
-		case "subscript", "align-sub":
-			d.style |= lowered
-		case "line-through", "strikethrough", "strike", "text-decoration-line-through":
-			d.style |= struck
-		case "footnote-ref", "footnote-reference", "footnoteRef", "footnote-anchor", "footnote-link", "noteref", "fnref",
-			"footnote", "reference", "ltx_note_mark", "sidenote-number", "footref":
-			d.style |= Note
-		case "sidenote", "marginnote":
-			d.role |= asideRole
-		case "ltx_note_outer", "mw-cite-backlink":
-			d.hints |= Undisplayed // a tooltip that repeats a footnote's mark, and links back from one
-		case "list-unstyled", "list-none":
-			d.role |= unmarkedRole
+func (p *Parser) describeClasses(classes []byte) description {
+	if len(classes) == 0 {
+		return description{}
+	}
+	return p.classLists.get(classes, func(classes []byte) (d description) {
+		for class := range lex.Tokens(classes) {
+			d.add(p.classes.get(class, describeClass))
 		}
-		switch {
-		case code.IsBlockClass(class):
-			d.role |= codeRole
-		case formula.IsRenderedClass(class):
-			d.role |= renderedRole
-		case formula.IsSourceClass(class):
-			d.role |= sourceRole | carrierRole
-		case code.IsGutterClass(class):
-			d.role |= gutterRole
-		}
+		return d
+	})
+}
+
+func describeClass(class []byte) description {
+	d := description{hints: nameHints(class)}
+	switch string(class) {
+	case "superscript", "sup", "align-super":
+		d.style |= raised
+	case "subscript", "align-sub":
+		d.style |= lowered
+	case "line-through", "strikethrough", "strike", "text-decoration-line-through":
+		d.style |= struck
+	case "footnote-ref", "footnote-reference", "footnoteRef", "footnote-anchor", "footnote-link", "noteref", "fnref",
+		"footnote", "reference", "ltx_note_mark", "sidenote-number", "footref":
+		d.style |= Note
+	case "sidenote", "marginnote":
+		d.role |= asideRole
+	case "ltx_note_outer", "mw-cite-backlink":
+		d.hints |= Undisplayed // a tooltip that repeats a footnote's mark, and links back from one
+	case "list-unstyled", "list-none":
+		d.role |= unmarkedRole
+	}
+	switch {
+	case code.IsBlockClass(class):
+		d.role |= codeRole
+	case formula.IsRenderedClass(class):
+		d.role |= renderedRole
+	case formula.IsSourceClass(class):
+		d.role |= sourceRole | carrierRole
+	case code.IsGutterClass(class):
+		d.role |= gutterRole
 	}
 	return d
 }

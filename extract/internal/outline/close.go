@@ -45,6 +45,8 @@ func (p *Parser) end(tag lex.Tag) {
 	}
 	at, block := p.top[tag], p.current().block
 	switch {
+	case int(at) == len(p.stack)-1 && at != 0:
+		p.closeFrom(at) // as in any well-made page
 	case tag == lex.Br && !p.current().mute:
 		p.lineBreak()
 	case tag.Is(lex.Heading) && p.stack[block].tag.Is(lex.Heading):
@@ -53,6 +55,7 @@ func (p *Parser) end(tag lex.Tag) {
 		p.endPhrase(at, block)
 		if tag == lex.A {
 			p.link = 0
+			p.stack[p.top[lex.A]].ended = true
 		}
 	case tag == lex.Table:
 		p.closeWithin(at, 0)

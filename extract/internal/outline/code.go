@@ -163,7 +163,7 @@ func (p *Parser) skipGutter(at int32) bool {
 func (p *Parser) checkFirstCell() {
 	cell, table := int32(len(p.stack)-1), p.top[lex.Table]
 	class, _ := lex.Lookup(p.stack[cell].attrs, "class")
-	if p.built > table || describeClasses(class).role&gutterRole == 0 {
+	if p.built > table || p.describeClasses(class).role&gutterRole == 0 {
 		return
 	}
 	if _, ok := p.gutterEnd(cell); ok {

@@ -101,7 +101,7 @@ func (p *Parser) readImage(attrs []byte) {
 	isMarked := false
 	if attrs := p.wrapperAttrs(int32(len(p.stack) - 1)); len(attrs) > 0 {
 		class, _ := lex.Lookup(attrs, "class")
-		isMarked = describeClasses(class).role&sourceRole != 0
+		isMarked = p.describeClasses(class).role&sourceRole != 0
 	}
 	// Sphinx puts a displayed formula in a paragraph inside the marked element.
 	isDisplay := parent.tag == lex.P && bytes.HasPrefix(p.stack[len(p.stack)-2].attrs, []byte(` class="math"`))

@@ -30,6 +30,8 @@ type Parser struct {
 	fragments fragment.Reader
 	code      code.Reader
 	scratch   []byte
+
+	classLists, classes, styles memo
 }
 
 // state is the part of a Parser that starts afresh for each page.
@@ -89,9 +91,9 @@ func (p *Parser) Parse(src []byte, limits Limits) (*Page, error) {
 		p.lexer.XML = p.XHTML || p.inSVG()
 		switch p.lexer.Next() {
 		case lex.Text:
-			p.write(p.lexer.Data, true)
+			p.write(p.lexer.Data, p.lexer.Indent, true)
 		case lex.Literal:
-			p.write(p.lexer.Data, false)
+			p.write(p.lexer.Data, 0, false)
 		case lex.Start:
 			p.start()
 		case lex.End:
@@ -244,16 +246,17 @@ func (p *Parser) push(tag lex.Tag, attrs []byte) {
 	}
 	parent := p.current()
 	at := int32(len(p.stack))
-	o := open{
-		attrs:    attrs,
-		tag:      tag,
-		mute:     parent.mute || tag.Is(lex.Mute) && !p.isHeadingButton(tag),
-		offset:   int32(p.lexer.Offset),
-		nodes:    int32(p.nodes - 1),
-		lines:    int32(len(p.page.Lines)),
-		block:    parent.block,
-		shadowed: p.top[tag],
-	}
+	mute := parent.mute || tag.Is(lex.Mute) && !p.isHeadingButton(tag)
+	p.stack = append(p.stack, open{})
+	o := &p.stack[at]
+	o.attrs = attrs
+	o.tag = tag
+	o.mute = mute
+	o.offset = int32(p.lexer.Offset)
+	o.nodes = int32(p.nodes - 1)
+	o.lines = int32(len(p.page.Lines))
+	o.block = parent.block
+	o.shadowed = p.top[tag]
 	if tag.Is(lex.Block) {
 		o.block = at
 	}
@@ -261,9 +264,7 @@ func (p *Parser) push(tag lex.Tag, attrs []byte) {
 	case lex.A:
 		p.link = 0
 		p.inLink = false
-		if _, isLink := lex.Lookup(attrs, "href"); isLink {
-			p.link = at
-		}
+		p.stack[p.top[lex.A]].ended = true // links do not nest
 	case lex.Ul, lex.Ol, lex.Menu:
 		p.startList(tag, attrs)
 	case lex.Li:
@@ -281,7 +282,6 @@ func (p *Parser) push(tag lex.Tag, attrs []byte) {
 		}
 	}
 	p.top[tag] = at
-	p.stack = append(p.stack, o)
 }
 
 // isHeadingButton spots the button of an accordion, whose text is the heading.
@@ -310,9 +310,12 @@ func (p *Parser) buildElement(at int32) {
 		page.Elements = slices.Grow(page.Elements, n) // append's small steps leave twice the garbage
 	}
 	o.element = int32(len(page.Elements))
-	page.Elements = append(page.Elements, Element{Tag: o.tag, Parent: parent.element, Block: p.stack[o.block].element})
+	page.Elements = append(page.Elements, Element{})
 	e := &page.Elements[o.element]
-	d := describe(e, o.attrs)
+	e.Tag = o.tag
+	e.Parent = parent.element
+	e.Block = p.stack[o.block].element
+	d := p.describe(e, o.attrs)
 
 	o.hidden = !o.tag.Is(lex.Block) && (parent.hidden || e.Hints&(Undisplayed|Spoken) != 0 && o.tag.Is(lex.Phrase))
 	o.role |= d.role
@@ -321,6 +324,9 @@ func (p *Parser) buildElement(at int32) {
 	o.style = parent.style
 	if !o.ended {
 		o.style = o.style.with(d.style)
+		if d.style&Link != 0 {
+			p.link = at
+		}
 	}
 	switch {
 	case o.tag.Is(lex.Heading):

@@ -67,6 +67,10 @@ func blockMark(text []byte) int {
 
 // writePlain writes line[from:to], which is neither code nor a formula.
 func (r *Renderer) writePlain(line *lineContext, from, to int) {
+	if !r.markdown && !hasTextMarks(line.text[from:to]) {
+		r.out = append(r.out, line.text[from:to]...)
+		return
+	}
 	done := from
 	for i, c := range line.text[from:to] {
 		i += from
@@ -80,6 +84,16 @@ func (r *Renderer) writePlain(line *lineContext, from, to int) {
 		}
 	}
 	r.out = append(r.out, line.text[done:to]...)
+}
+
+// hasTextMarks reports whether text has any of the marks that plain text escapes.
+func hasTextMarks(text []byte) bool {
+	for _, mark := range []byte("\\`$|~") {
+		if bytes.IndexByte(text, mark) >= 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // needsEscape reports whether the page's own mark at line[i] would be taken for one of ours.

@@ -12,7 +12,7 @@ import (
 // deleteURLs removes the URLs from line, in place, but not those in formulas.
 // Where one stood between spaces, one space stays.
 func deleteURLs(line styled) styled {
-	if !bytes.Contains(line.text, []byte("://")) && !bytes.Contains(line.text, []byte("ww.")) && !bytes.Contains(line.text, []byte("WW.")) {
+	if !mayHoldURL(line.text) {
 		return line
 	}
 	rest := line.slice(0, 0)
@@ -36,6 +36,23 @@ func deleteURLs(line styled) styled {
 		}
 	}
 	return rest
+}
+
+// mayHoldURL looks for "://" and "ww.", by their rarest bytes.
+func mayHoldURL(text []byte) bool {
+	if bytes.IndexByte(text, '/') >= 0 && bytes.Contains(text, []byte("://")) {
+		return true
+	}
+	for {
+		dot := bytes.IndexByte(text, '.')
+		if dot < 0 {
+			return false
+		}
+		if dot >= 2 && text[dot-1]|0x20 == 'w' && text[dot-2]|0x20 == 'w' {
+			return true
+		}
+		text = text[dot+1:]
+	}
 }
 
 func continuesWord(c byte) bool { return isAlphanumeric(c) || c == '@' }
