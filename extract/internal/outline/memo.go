@@ -5,7 +5,7 @@ import "hash/maphash"
 // A memo remembers the descriptions of attribute values, which repeat within a
 // page and from one page to the next. A value is known by its hash alone. That
 // has 64 bits and a random seed, so no page can arrange for two to meet.
-type memo [1 << 12]struct {
+type memo [1 << 10]struct {
 	hash uint64
 	description
 }

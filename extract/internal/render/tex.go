@@ -84,10 +84,8 @@ func (r *Renderer) delimit(dst *styled, text styled, inCell bool) {
 		}
 		delimited := readable(tex, dollars)
 		before, after := dst.at(len(dst.text)-1), text.at(end)
-		if after != 0 && (strings.IndexByte(escapable, after) >= 0 || text.styles[end]&outline.TeX != 0) {
-			after = '\\'
-		}
-		spaceAfter := after == '\\' && text.at(end) == '$' || !isFormula(0, delimited, after)
+		// A mark that follows may yet get a backslash.
+		spaceAfter := after == '$' || !isFormula(0, delimited, after) || isEscapable[after] && !isFormula(0, delimited, '\\')
 		if spaceAfter {
 			after = 0
 		}
