@@ -41,6 +41,7 @@ func TestSpamCannotHide(t *testing.T) {
 	for _, spam := range []string{strings.Repeat("buy cheap watches online\n", 40), products.String()} {
 		for name, wrapped := range map[string]string{
 			"a fence":   "```js\n" + spam + "```",
+			"comments":  "```\n// " + strings.ReplaceAll(spam, "\n", ";\n// ") + "\n```",
 			"tildes":    "~~~\n" + spam + "~~~",
 			"dollars":   "$$\n" + spam + "$$",
 			"TeX":       "\\[\\text{" + spam + "}\\]",

@@ -9,7 +9,7 @@ import (
 // Prose is what the rules for documents judge.
 type Prose struct {
 	// Text is the document without its code and formulas, and without the marks
-	// of headings, numbered lists, emphasis and tables. Bullets stay.
+	// of headings, numbered lists, strong emphasis, escapes and tables. Bullets stay.
 	Text string
 	// Suspect is empty for most documents. Where ordinary words pose as code or
 	// formulas at length, or there is next to no prose, it is Text with those
@@ -81,7 +81,7 @@ type proseWriter struct {
 	text     string
 	standIns bool
 	omit     func(span string) bool
-	hasStars bool
+	hasMarks bool // there may be escapes or strong emphasis
 
 	out     strings.Builder
 	copied  int // the text before this offset is dealt with
@@ -90,7 +90,7 @@ type proseWriter struct {
 
 func (w *proseWriter) write() string {
 	var previous prose.Line
-	w.hasStars = strings.Contains(w.text, "**")
+	w.hasMarks = strings.Contains(w.text, "**") || strings.Contains(w.text, `\`)
 	for line := range Lines(w.text) {
 		if block, alone := line.Block(); alone && w.omit(w.text[block.Start:block.End]) {
 			w.omitted += block.End - block.Start
@@ -166,22 +166,29 @@ func (w *proseWriter) writeLine(line Line) {
 	w.removeMarks(at, line.End(), line.Row)
 }
 
-// removeMarks removes from text[start:end] the bars of a row, or else the pairs
-// of stars that mark strong emphasis.
+// removeMarks removes from text[start:end] the backslashes of escapes, the stars
+// of strong emphasis and, if it is in a row, the bars.
 func (w *proseWriter) removeMarks(start, end int, row bool) {
-	mark, with := "**", ""
-	if row {
-		mark, with = "|", " "
-	} else if !w.hasStars {
+	if !row && !w.hasMarks {
 		return
 	}
-	for {
-		i := strings.Index(w.text[start:end], mark)
-		if i < 0 {
-			return
+	text := w.text[:end]
+	for i := start; i < end; i++ {
+		switch b := text[i]; {
+		case b == '\\' && strings.IndexByte(escapable, byteAt(text, i+1)) >= 0:
+			w.replace(i, i+1, "")
+			i++
+		case b == '*' && byteAt(text, i+1) == '*':
+			w.replace(i, i+2, "")
+			i++
+		case b == '|' && row:
+			from := max(start, w.copied)
+			from += len(strings.TrimRight(text[from:i], " "))
+			w.replace(from, skipBlanks(text, i+1), " ")
+			i = w.copied - 1
 		}
-		from := start + len(strings.TrimRight(w.text[start:start+i], with))
-		start = end - len(strings.TrimLeft(w.text[start+i+len(mark):end], with))
-		w.replace(from, start, with)
 	}
 }
+
+// escapable holds the marks that Markdown and our own text escape.
+const escapable = "\\`*_[]<>#|$~&!.-+()"

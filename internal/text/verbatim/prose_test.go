@@ -9,6 +9,7 @@ func TestProseOf(t *testing.T) {
 	for text, want := range map[string]string{
 		"Only prose, at $5.\n\n- an item\n":                  "Only prose, at $5.\n\n- an item\n",
 		"Run it:\n```go\nf(x)\n```\nIt ends.":                "Run it:\nIt ends.",
+		`a\_b costs \$5 in C:\dir`:                           `a_b costs $5 in C:\dir`,
 		"So\n$$x^2$$,\n$$y^2$$\nand $z$ hold.":               "So\nand  hold.",
 		"## A `b` **c**\n12. Twelfth\n> quoted\n#tag # more": "A b c\nTwelfth\nquoted\n#tag # more",
 		"a | b\n---|---\n1 |  | $x^2$":                       "a b\n1  ",

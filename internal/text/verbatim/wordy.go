@@ -13,7 +13,7 @@ func Wordy(s string) bool {
 	for field := range strings.FieldsSeq(s) {
 		bare := strings.TrimFunc(field, wrapsWord)
 		switch {
-		case bare == "":
+		case bare == "" || bare == "//":
 			continue
 		case isCode(bare):
 			code++
@@ -29,7 +29,7 @@ func Wordy(s string) bool {
 // mark that opens a span.
 func wrapsWord(r rune) bool {
 	switch r {
-	case '`', '~', '$', '|', '"', '\'', '(', ')', '.', ',', ':', '!', '?', '#', '*':
+	case '`', '~', '$', '|', '"', '\'', '(', ')', '.', ',', ':', '!', '?', '#', '*', ';':
 		return true
 	}
 	return false
