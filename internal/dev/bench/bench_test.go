@@ -71,16 +71,31 @@ func BenchmarkCores(b *testing.B) {
 	}
 }
 
+// BenchmarkManyFiles runs the same pages as few files and as many.
 func BenchmarkManyFiles(b *testing.B) {
 	c, pages := build(b), documents(b, crawl(b))
 	few, many := writePages(b, pages, 10), writePages(b, pages, 1000)
-	var small, large cost
+	var inFew, inMany cost
 	for b.Loop() {
-		large.add(c.run("run", few))
-		small.add(c.run("run", many))
+		inFew.add(c.run("run", few))
+		inMany.add(c.run("run", many))
 	}
-	b.ReportMetric(float64(small.cpu)/float64(large.cpu), "x-cpu")
-	b.ReportMetric((small.cpu-large.cpu).Seconds()*1e3/990/float64(b.N), "ms/file")
+	b.ReportMetric(float64(inMany.cpu)/float64(inFew.cpu), "x-cpu")
+	b.ReportMetric((inMany.cpu-inFew.cpu).Seconds()*1e3/990/float64(b.N), "ms/file")
+}
+
+// BenchmarkTenTimesTheFiles runs 10,000 files, and each tenth of those.
+func BenchmarkTenTimesTheFiles(b *testing.B) {
+	c := build(b)
+	dir := writePages(b, documents(b, crawl(b)), 10_000)
+	var tenths, all cost
+	for b.Loop() {
+		for part := 1; part <= 10; part++ {
+			tenths.add(c.run("run", filepath.Join(dir, fmt.Sprintf("*%d.warc.gz", part%10))))
+		}
+		all.add(c.run("run", dir))
+	}
+	b.ReportMetric(10*float64(all.cpu)/float64(tenths.cpu), "x-cpu")
 }
 
 func BenchmarkPlanDump(b *testing.B) {

@@ -54,7 +54,7 @@ func (f *File) CommitScratch() error { return f.publish(nil) }
 
 func (f *File) publish(err error) error {
 	if err = errors.Join(err, f.Close()); err == nil {
-		err = os.Rename(f.Name(), f.path)
+		err = Rename(f.Name(), f.path)
 	}
 	if err != nil {
 		f.Abort()

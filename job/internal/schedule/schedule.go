@@ -227,5 +227,5 @@ func IsPartial(path string) bool {
 }
 
 func move(from, to string) error {
-	return atomicfile.InFolder(filepath.Dir(to), func() error { return os.Rename(from, to) })
+	return atomicfile.InFolder(filepath.Dir(to), func() error { return atomicfile.Rename(from, to) })
 }
