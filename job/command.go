@@ -13,6 +13,7 @@ import (
 	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/corpus"
 	"github.com/refinedweb-go/refinedweb/internal/cli"
+	"github.com/refinedweb-go/refinedweb/internal/display"
 )
 
 // Main makes the program a command that runs the stages as a job, with the
@@ -32,6 +33,8 @@ func Main(stages ...refinedweb.Stage) {
 // with flags of its own.
 type Command struct {
 	Job
+	// Summary, if set, returns more lines for the end of the summary.
+	Summary func(*Report) string
 
 	slurm                  Slurm
 	onSlurm, phases, quiet bool
@@ -81,6 +84,9 @@ func (c *Command) Run(ctx context.Context) error {
 	screen.Clear()
 	if report != nil {
 		j.printSummary(os.Stdout, report)
+		if c.Summary != nil {
+			fmt.Print("\n", display.Safe(c.Summary(report)))
+		}
 	} else if err == nil {
 		fmt.Println("The job is with Slurm. The same command without --detach waits for it, and prints the summary.")
 	}

@@ -145,3 +145,7 @@ func AppendDocument(dst []byte, doc refinedweb.Document) []byte { return spool.A
 
 // ReadDocument reads what [AppendDocument] wrote.
 func ReadDocument(in *spill.Stream) (refinedweb.Document, error) { return spool.Next(in) }
+
+// DecodeDocument is [ReadDocument] for what one call of [AppendDocument] gave.
+// The document shares no memory with data.
+func DecodeDocument(data []byte) (refinedweb.Document, error) { return spool.Decode(data) }

@@ -1,5 +1,6 @@
 // Package sample chooses documents by their fields: those for which an
-// expression holds ([Where]), and those with the highest values ([Top]).
+// expression holds ([Where]), and those with the highest values ([Top]). A [Deal]
+// shuffles, mixes and splits them for a trainer.
 //
 // Expressions are in the Expr language (https://expr-lang.org), and their
 // variables are a document's fields:

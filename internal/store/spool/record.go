@@ -29,12 +29,26 @@ func Append(dst []byte, doc refinedweb.Document) []byte {
 
 // Next reads what [Append] wrote.
 func Next(in *spill.Stream) (refinedweb.Document, error) {
-	d := decoder{rest: string(in.Next(nil, int(in.Uvarint())))}
+	record := in.Next(nil, int(in.Uvarint()))
+	if in.Err() != nil {
+		return refinedweb.Document{}, in.Err()
+	}
+	return decode(record)
+}
+
+// Decode is [Next] for what one call of Append gave.
+func Decode(data []byte) (refinedweb.Document, error) {
+	_, n := binary.Uvarint(data)
+	return decode(data[max(n, 0):])
+}
+
+func decode(record []byte) (refinedweb.Document, error) {
+	d := decoder{rest: string(record)}
 	doc := d.document()
-	if in.Err() == nil && d.bad {
+	if d.bad {
 		return doc, errors.New("an intermediate file holds a bad document")
 	}
-	return doc, in.Err()
+	return doc, nil
 }
 
 // An encoder remembers what the next record may leave out.

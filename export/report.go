@@ -1,0 +1,69 @@
+package export
+
+import (
+	"fmt"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/refinedweb-go/refinedweb"
+	"github.com/refinedweb-go/refinedweb/internal/display"
+	"github.com/refinedweb-go/refinedweb/sample"
+)
+
+// advise warns of what a user would not expect of the output.
+func (e *Export) advise(report *refinedweb.StageReport) []string {
+	var lines []string
+	warn := func(format string, args ...any) { lines = append(lines, fmt.Sprintf(format, args...)) }
+	c, total := e.config, sample.TotalOf(report)
+
+	for input := range c.Weights {
+		own := sample.CountsOf(report, input)
+		if own.Train.Tokens > own.Available.Tokens {
+			warn("input %d occurs %.2f times, to fill its share of the tokens", input+1, float64(own.Train.Tokens)/float64(own.Available.Tokens))
+		}
+	}
+	if total.Train.Documents == 0 {
+		warn("no document went to the training split")
+	} else if c.MaxTokens > total.Available.Tokens && len(c.Weights) == 0 {
+		warn("the input has only %s of the %s tokens asked for; an input with a weight is repeated to fill them",
+			display.Count(total.Train.Tokens), display.Count(c.MaxTokens))
+	}
+	if c.Validation > 0 && total.Validation.Documents == 0 {
+		warn("no document fell into the validation share")
+	}
+	if n := report.Notes.Counts[unmaskedDocuments]; n > 0 {
+		warn("a trainer will learn from the masked spans of %s, as only nanotron's format has a loss mask", display.Plural(n, "document"))
+	}
+	return lines
+}
+
+// Table lays out the documents and tokens of each input and split, from the
+// report of a run that ended in an export. inputs are the names to show.
+func Table(run *refinedweb.Report, inputs []string) string {
+	const mostInputs = 20 // a shell's wildcard can give thousands
+	report := run.Stages[len(run.Stages)-1]
+	var text strings.Builder
+	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', tabwriter.AlignRight)
+	total := sample.TotalOf(report)
+	row := func(split string, own, all sample.Amount, input string) {
+		if all.Documents > 0 {
+			share := display.Percent(float64(own.Tokens) / float64(max(all.Tokens, 1)))
+			_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\t  %s\n", split, display.Count(own.Documents), display.Count(own.Tokens), share, input)
+		}
+	}
+	rows := func(counts sample.InputCounts, input string) {
+		row("train", counts.Train, total.Train, input)
+		row("validation", counts.Validation, total.Validation, input)
+	}
+	_, _ = fmt.Fprintln(table, "split\tdocuments\ttokens\tshare\t  input")
+	if len(inputs) <= mostInputs {
+		for i, input := range inputs {
+			rows(sample.CountsOf(report, i), input)
+		}
+	}
+	if len(inputs) > 1 {
+		rows(total, "all")
+	}
+	_ = table.Flush() // it writes to memory
+	return text.String()
+}
