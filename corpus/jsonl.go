@@ -5,9 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/corpus/internal/jsonl"
@@ -120,7 +118,7 @@ func (l *lineReader) parse(raw []byte, last bool) error {
 	default:
 		return l.reject(raw, "bad_json", err)
 	}
-	if !utf8.Valid(line) {
+	if !jsonl.IsUTF8(line) {
 		return l.reject(raw, "bad_utf8", errNotUTF8)
 	}
 	doc := refinedweb.Document{Origin: refinedweb.Origin{Position: l.number}}
@@ -132,9 +130,8 @@ func (l *lineReader) parse(raw []byte, last bool) error {
 			l.noText = cmp.Or(l.noText, l.fault(err))
 			return l.reject(raw, "no_text", err)
 		}
-		doc.Text = string(l.objects.text(text))
 	}
-	doc.Fields = l.objects.fields(text)
+	doc.Text, doc.Fields = l.objects.record(text)
 	l.emitted++
 	return l.Emit(doc)
 }
@@ -144,9 +141,8 @@ func (l *lineReader) textMember() (jsonl.Span, error) {
 	s := &l.objects
 	var other error
 	for _, want := range l.textFields {
-		named := func(m jsonl.Member) bool { return string(s.text(m.Name)) == want }
-		i := slices.IndexFunc(s.members, named)
-		if i >= 0 && slices.ContainsFunc(s.members[i+1:], named) {
+		i := s.index(want, 0)
+		if i >= 0 && s.index(want, i+1) >= 0 {
 			// Readers differ in which they take, so one could slip past the stages.
 			return jsonl.Span{}, fmt.Errorf("it has the field %q twice", want)
 		}
@@ -190,37 +186,74 @@ func (s *splitter) text(span jsonl.Span) []byte {
 	return s.scratch
 }
 
-// fields copies the members, but for the value at hole, which is the text.
-// They share one allocation, which does not keep the text alive.
-func (s *splitter) fields(hole jsonl.Span) refinedweb.Fields {
-	var copied strings.Builder
-	copied.Grow(len(s.line) - (hole.End - hole.Start))
-	copied.Write(s.line[:hole.Start])
-	copied.Write(s.line[hole.End:])
-	rest := copied.String()
-	at := func(offset int) int {
-		if offset >= hole.End {
-			return offset - (hole.End - hole.Start)
+// index returns the first member of that name from the given one on, or -1.
+func (s *splitter) index(name string, from int) int {
+	for i := from; i < len(s.members); i++ {
+		if string(s.text(s.members[i].Name)) == name {
+			return i
 		}
-		return offset
 	}
-	fields := make(refinedweb.Fields, len(s.members))
+	return -1
+}
+
+// record copies the object: its text, which lies at hole unless that is zero,
+// and its fields. They share one allocation, unless the text is so long that a
+// field should not keep it alive.
+func (s *splitter) record(hole jsonl.Span) (text string, fields refinedweb.Fields) {
+	const shortLine = 1024
+	var rest string // the line, less the bytes that are cut out at the hole
+	cut := 0
+	switch {
+	case hole == jsonl.Span{}:
+		rest = string(s.line)
+	case len(s.line) <= shortLine && !hole.Escaped:
+		rest = string(s.line)
+		text = rest[hole.Start+1 : hole.End-1]
+	default:
+		rest = jsonl.String(s.line[:hole.Start]) + jsonl.String(s.line[hole.End:])
+		cut = hole.End - hole.Start
+		text = hole.Text(s.line)
+	}
+	at := func(span jsonl.Span) string {
+		if span.Start >= hole.End {
+			return rest[span.Start-cut : span.End-cut]
+		}
+		return rest[span.Start:span.End]
+	}
+	fields = make(refinedweb.Fields, len(s.members))
 	for i, m := range s.members {
-		fields[i] = refinedweb.Field{Name: rest[at(m.Name.Start)+1 : at(m.Name.End)-1], Value: rest[at(m.Value.Start):at(m.Value.End)]}
+		name := at(m.Name)
+		name = name[1 : len(name)-1]
 		if m.Name.Escaped {
-			fields[i].Name = string(s.text(m.Name))
+			name = m.Name.Text(s.line)
 		}
 		if m.Value == hole {
-			fields[i] = refinedweb.TextField(fields[i].Name)
+			fields[i] = refinedweb.TextField(name)
+		} else {
+			fields[i] = refinedweb.Field{Name: name, Value: at(m.Value)}
 		}
 	}
-	return fields
+	return text, fields
 }
 
 // A lineWriter writes JSON Lines.
 type lineWriter struct {
-	out  *Output
-	line []byte
+	out    *Output
+	line   []byte
+	labels []label // of the last document's fields, which the next mostly shares
+}
+
+// A label is a field's name, and that as it starts a member.
+type label struct{ name, quoted string }
+
+func (w *lineWriter) label(index int, name string) string {
+	if index == len(w.labels) {
+		w.labels = append(w.labels, label{quoted: `"":`})
+	}
+	if w.labels[index].name != name {
+		w.labels[index] = label{name, string(jsonl.AppendQuoted(nil, name)) + ":"}
+	}
+	return w.labels[index].quoted
 }
 
 func (w *lineWriter) Write(doc refinedweb.Document) error {
@@ -229,14 +262,16 @@ func (w *lineWriter) Write(doc refinedweb.Document) error {
 		if i > 0 {
 			line = append(line, ',')
 		}
-		line = jsonl.AppendQuoted(line, field.Name)
-		line = append(line, ':')
+		line = append(line, w.label(i, field.Name)...)
 		if field.IsText() {
 			line = jsonl.AppendQuoted(line, doc.Text)
 		} else {
-			// A value may be indented JSON, where a newline is mere white space.
-			line = append(line, strings.ReplaceAll(field.JSON(), "\n", " ")...)
+			line = append(line, field.JSON()...)
 		}
+	}
+	// A value may be indented JSON, where a newline is mere white space.
+	if bytes.IndexByte(line, '\n') >= 0 {
+		line = bytes.ReplaceAll(line, []byte("\n"), []byte(" "))
 	}
 	w.line = append(line, '}', '\n')
 	_, err := w.out.Write(w.line)

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/corpus/internal/jsonl"
@@ -111,7 +110,7 @@ func (t *textReader) endDocument() error {
 	case t.tooLong:
 		t.text = t.text[:min(len(t.text), t.Config.MaxLineBytes, keptBytes)]
 		return t.reject("too_large", t.errTooLong("document, which only a blank line ends,"))
-	case !utf8.Valid(t.text):
+	case !jsonl.IsUTF8(t.text):
 		return t.reject("bad_utf8", errNotUTF8)
 	}
 	doc := refinedweb.Document{Text: string(t.text), Origin: refinedweb.Origin{Position: t.first}}

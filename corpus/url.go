@@ -31,7 +31,7 @@ type urlPlace struct {
 func (f *urlFinder) find(fields refinedweb.Fields) urlPlace {
 	for i, field := range fields {
 		if field.Name == "url" {
-			if url := fields[i:].Text("url"); url != "" {
+			if url := jsonl.Unquote(field.Value); url != "" {
 				return urlPlace{url: url, field: i}
 			}
 		}
@@ -39,7 +39,7 @@ func (f *urlFinder) find(fields refinedweb.Fields) urlPlace {
 	for _, want := range urlFields {
 		for i, field := range fields {
 			if sameName(field.Name, want) {
-				if url := fields[i:].Text(field.Name); url != "" {
+				if url := jsonl.Unquote(field.Value); url != "" {
 					return urlPlace{url: url, field: i}
 				}
 			}
@@ -52,7 +52,7 @@ func (f *urlFinder) find(fields refinedweb.Fields) urlPlace {
 			}
 			object := field.Value
 			if strings.HasPrefix(object, `"{`) { // typed formats store it as a string
-				object = fields[i:].Text(field.Name)
+				object = jsonl.Unquote(field.Value)
 			}
 			if place := findNested(f.levels[:], jsonl.Bytes(object)); place.url != "" {
 				place.field = i

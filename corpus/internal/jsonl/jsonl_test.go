@@ -52,15 +52,15 @@ func FuzzAgainstStandardLibrary(f *testing.F) {
 func TestPlainRun(t *testing.T) {
 	for filler := range 256 {
 		for c := range 256 {
-			for at := range 40 {
-				s := bytes.Repeat([]byte{byte(filler)}, 40)
+			for at := filler % 3; at < 75; at += 3 {
+				s := bytes.Repeat([]byte{byte(filler)}, 75)
 				s[at] = byte(c)
 				want := 0
 				for want < len(s) && s[want] >= ' ' && s[want] != '"' && s[want] != '\\' {
 					want++
 				}
-				if got := plainRun(s); got != want {
-					t.Fatalf("%q: got %d, want %d", s, got, want)
+				if got := plainRun(s); got != want || plainRunGo(s) != want {
+					t.Fatalf("%q: got %d and %d, want %d", s, got, plainRunGo(s), want)
 				}
 			}
 		}

@@ -40,7 +40,8 @@ func AppendMembers(members []Member, line []byte, maxDepth int) ([]Member, error
 	if err := p.container(true); err != nil {
 		return members, err
 	}
-	if p.next(); p.at < len(line) {
+	p.next()
+	if p.at < len(line) {
 		return members, p.unexpected("the end of the line")
 	}
 	return p.members, nil
@@ -48,11 +49,15 @@ func AppendMembers(members []Member, line []byte, maxDepth int) ([]Member, error
 
 // Check reports the fault of data, unless it is one value.
 func Check(data []byte) error {
+	if last := len(data) - 1; last > 0 && data[0] == '"' && data[last] == '"' && plainRun(data[1:]) == last-1 {
+		return nil // as most are
+	}
 	p := parser{data: data, depth: MaxDepth}
 	if _, err := p.value(); err != nil {
 		return err
 	}
-	if p.next(); p.at < len(data) {
+	p.next()
+	if p.at < len(data) {
 		return p.unexpected("the end of the value")
 	}
 	return nil
@@ -85,7 +90,8 @@ func (p *parser) unexpected(want string) error {
 
 // container reads an object or an array, and with record set notes its members.
 func (p *parser) container(record bool) (err error) {
-	if p.depth--; p.depth < 0 {
+	p.depth--
+	if p.depth < 0 {
 		return ErrDepth
 	}
 	closer := p.data[p.at] + 2 // in ASCII, for both kinds of bracket
@@ -96,9 +102,11 @@ func (p *parser) container(record bool) (err error) {
 			if p.next() != '"' {
 				return p.unexpected("a name")
 			}
-			if m.Name, err = p.value(); err != nil {
+			m.Name.Start = p.at
+			if m.Name.Escaped, err = p.string(); err != nil {
 				return err
 			}
+			m.Name.End = p.at
 			if p.next() != ':' {
 				return p.unexpected("a colon")
 			}
@@ -171,7 +179,8 @@ func (p *parser) number() error {
 		return p.unexpected("a digit")
 	}
 	if p.accept('e', 'E') {
-		if p.accept('+', '-'); !p.digits() {
+		p.accept('+', '-')
+		if !p.digits() {
 			return p.unexpected("a digit")
 		}
 	}
@@ -196,22 +205,21 @@ func (p *parser) digits() bool {
 }
 
 func (p *parser) string() (escaped bool, err error) {
-	data, at := p.data, p.at+1
-	for {
+	data := p.data
+	for at := p.at + 1; ; {
 		at += plainRun(data[at:])
-		for ; at+1 < len(data) && data[at] == '\\'; escaped = true {
-			if unescaped[data[at+1]] != 0 {
-				at += 2
-			} else if data[at+1] == 'u' && at+6 <= len(data) && hex4(data[at+2:at+6]) >= 0 {
-				at += 6
-			} else if p.at = at; data[at+1] == 'u' && at+6 > len(data) && data[len(data)-1] != '}' {
-				return false, ErrEnd
-			} else {
-				return false, p.unexpected("a valid escape")
+		for at < len(data) && data[at] == '\\' {
+			size := escapeSize(data[at:])
+			if size == 0 {
+				p.at = at
+				return false, p.badEscape()
 			}
+			at += size
+			escaped = true
 		}
-		switch p.at = at; {
-		case at == len(data) || data[at] == '\\':
+		p.at = at
+		switch {
+		case at == len(data):
 			return false, ErrEnd
 		case data[at] == '"':
 			p.at++
@@ -220,4 +228,24 @@ func (p *parser) string() (escaped bool, err error) {
 			return false, p.unexpected("a control character to be escaped")
 		}
 	}
+}
+
+// escapeSize returns the length of the escape that s starts with, or 0 if it is none.
+func escapeSize(s []byte) int {
+	switch {
+	case len(s) >= 2 && unescaped[s[1]] != 0:
+		return 2
+	case len(s) >= 6 && s[1] == 'u' && hex4(s[2:6]) >= 0:
+		return 6
+	}
+	return 0
+}
+
+// badEscape tells an escape that is cut short from one that is wrong.
+func (p *parser) badEscape() error {
+	rest := p.data[p.at:]
+	if len(rest) == 1 || len(rest) < 6 && rest[1] == 'u' && rest[len(rest)-1] != '}' {
+		return ErrEnd
+	}
+	return p.unexpected("a valid escape")
 }

@@ -9,11 +9,13 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 	"unsafe"
+
+	vectorutf8 "github.com/segmentio/asm/utf8"
 )
 
-// plainRun returns the number of bytes before the first quote, backslash or
+// plainRunGo returns the number of bytes before the first quote, backslash or
 // control character, which are all that JSON escapes. It tests eight at a time.
-func plainRun(s []byte) int {
+func plainRunGo(s []byte) int {
 	const ones, tops = 0x0101010101010101, 0x8080808080808080
 	at := 0
 	for ; at+8 <= len(s); at += 8 {
@@ -52,36 +54,69 @@ func (s Span) AppendText(dst, line []byte) []byte {
 	rest := line[s.Start+1 : s.End-1]
 	dst = slices.Grow(dst, len(rest))
 	for len(rest) > 0 {
+		var size int
 		switch {
 		case rest[0] != '\\':
-			n := bytes.IndexByte(rest, '\\')
-			if n < 0 {
-				n = len(rest)
-			}
-			dst, rest = append(dst, rest[:n]...), rest[n:]
+			size = 1 + plainRun(rest[1:])
+			dst = append(dst, rest[:size]...)
 		case rest[1] != 'u':
-			dst, rest = append(dst, unescaped[rest[1]]), rest[2:]
+			size = len(`\n`)
+			dst = append(dst, unescaped[rest[1]])
 		default:
-			r := hex4(rest[2:6])
-			if rest = rest[6:]; utf16.IsSurrogate(r) && bytes.HasPrefix(rest, []byte(`\u`)) {
-				if pair := utf16.DecodeRune(r, hex4(rest[2:6])); pair != utf8.RuneError {
-					r, rest = pair, rest[6:]
-				}
-			}
+			var r rune
+			r, size = unescapeRune(rest)
 			dst = utf8.AppendRune(dst, r)
 		}
+		rest = rest[size:]
 	}
 	return dst
 }
 
+// unescapeRune decodes the \u escape that s starts with, or a pair of them.
+func unescapeRune(s []byte) (r rune, size int) {
+	const one = len(`\u0000`)
+	r = hex4(s[2:one])
+	if utf16.IsSurrogate(r) && bytes.HasPrefix(s[one:], []byte(`\u`)) {
+		if pair := utf16.DecodeRune(r, hex4(s[one+2:])); pair != utf8.RuneError {
+			return pair, 2 * one
+		}
+	}
+	return r, one
+}
+
+// Text is like [Span.AppendText], and returns a string of its own.
+func (s Span) Text(line []byte) string {
+	if !s.Escaped {
+		return string(line[s.Start+1 : s.End-1])
+	}
+	return String(s.AppendText(nil, line))
+}
+
+// Unquote returns the string that a JSON value holds, or "" if it is none.
+func Unquote(value string) string {
+	if !strings.HasPrefix(value, `"`) {
+		return ""
+	}
+	p := parser{data: Bytes(value)}
+	escaped, err := p.string()
+	switch {
+	case err != nil:
+		return ""
+	case escaped:
+		return Span{End: p.at, Escaped: true}.Text(p.data)
+	}
+	return value[1 : p.at-1]
+}
+
 // AppendQuoted appends text as a JSON string. Bytes that are not UTF-8 become U+FFFD.
 func AppendQuoted(dst []byte, text string) []byte {
-	text = ValidUTF8(text)
-	rest := Bytes(text)
-	dst = append(slices.Grow(dst, len(rest)+2), '"')
+	rest := Bytes(ValidUTF8(text))
+	dst = slices.Grow(dst, len(rest)+2)
+	dst = append(dst, '"')
 	for {
 		n := plainRun(rest)
-		if dst = append(dst, rest[:n]...); n == len(rest) {
+		dst = append(dst, rest[:n]...)
+		if n == len(rest) {
 			return append(dst, '"')
 		}
 		if c := rest[n]; escapes[c] != 0 {
@@ -99,10 +134,13 @@ func Bytes(text string) []byte { return unsafe.Slice(unsafe.StringData(text), le
 // String returns data as a string without copying it, for as long as data is not changed.
 func String(data []byte) string { return unsafe.String(unsafe.SliceData(data), len(data)) }
 
+// IsUTF8 is [utf8.Valid], which is several times slower outside ASCII.
+func IsUTF8(data []byte) bool { return vectorutf8.Valid(data) }
+
 // ValidUTF8 replaces the bytes of text that are not UTF-8 with U+FFFD. It checks
 // first, which is several times faster than the repair alone.
 func ValidUTF8(text string) string {
-	if utf8.ValidString(text) {
+	if IsUTF8(Bytes(text)) {
 		return text
 	}
 	return strings.ToValidUTF8(text, "\uFFFD")
