@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 
 	"github.com/refinedweb-go/refinedweb/filters"
 	"github.com/refinedweb-go/refinedweb/internal/text/langtag"
