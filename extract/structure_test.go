@@ -58,6 +58,13 @@ func TestStruckOutText(t *testing.T) {
 	})
 }
 
+func TestNeighboursDoNotJoin(t *testing.T) {
+	checkRendering(t, PlainText, [][2]string{
+		{`<label>Python 3</label><label>Go</label> <a href=/1>1</a><a href=/2>2</a>`, "Python 3 Go 1 2"},
+		{`<a href=/a>one wo</a><a href=/a>rd</a><a href=/b>.</a> <code><a href=/a>a</a><a href=/b>b</a></code>`, "one word. ab"},
+	})
+}
+
 func TestLists(t *testing.T) {
 	checkRendering(t, PlainText, [][2]string{
 		{`<ol><li>a<li>b<ul><li>c</ul><li><p>d<p>e</ol>`, "1. a\n2. b\n   - c\n3. d\ne"},
@@ -67,6 +74,7 @@ func TestLists(t *testing.T) {
 		{`<ol><li>1. a<li>2. b</ol><ul><li>• c</ul>`, "1. a\n2. b\n- c"},
 		{`<ol style="list-style: none"><li>a</ol><ol><li><article>b</article></ol>`, "a\nb"},
 		{`<ol><li><pre>a</pre><li>b<pre>c</pre></ol>`, "1.\n```\na\n```\n2. b\n```\nc\n```"},
+		{`<ul><li><h3>A card</h3>Its text</ul><ol><li><h3>A step</h3></ol>`, "A card\nIts text\n1. A step"},
 		{`<ul><li>https://example.com/<li>a</ul>`, "- a"},
 	})
 }
@@ -189,7 +197,7 @@ func TestParsingFollowsTheStandard(t *testing.T) {
 	checkRendering(t, PlainText, [][2]string{
 		{`<p>a<svg><g><text>icon</text><p>b`, "a\nb"},
 		{`a<svg><foreignObject><p>icon</p></foreignObject><style/><![CDATA[ > <p>x ]]></svg>b`, "ab"},
-		{`<select><option>One<input>a<select><option>Two<select>b`, "ab"},
+		{`<select><option>One<input>a<select><option>Two<select>b`, "a b"},
 		{`<a ="x>a</a> b" c`, `a b" c`},
 		{`a<script src=x />write("<p>")</script>b`, "ab"},
 		{`a<![CDATA[x]]>b`, "ab"},

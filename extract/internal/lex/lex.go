@@ -44,6 +44,14 @@ func New(src []byte) Lexer { return Lexer{src: src} }
 // Position returns the offset at which the next token will be looked for.
 func (l *Lexer) Position() int { return l.pos }
 
+// Peek returns the byte at Position, or 0 at the end.
+func (l *Lexer) Peek() byte {
+	if l.pos == len(l.src) {
+		return 0
+	}
+	return l.src[l.pos]
+}
+
 // Seek goes to the Offset of a tag.
 func (l *Lexer) Seek(offset int) {
 	l.pos = offset

@@ -133,7 +133,7 @@ func describeClass(class []byte) description {
 		d.role |= asideRole
 	case "ltx_note_outer", "mw-cite-backlink":
 		d.hints |= Undisplayed // a tooltip that repeats a footnote's mark, and links back from one
-	case "list-unstyled", "list-none":
+	case "list-unstyled", "list-none", "blockList", "blockListLast":
 		d.role |= unmarkedRole
 	}
 	switch {

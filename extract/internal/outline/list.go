@@ -15,7 +15,8 @@ type Item struct {
 	// 'A', 'i' or 'I'. It is 0 where the item only lays out the page.
 	Marker byte
 
-	previous int32 // the item before it in its list, or 0
+	firstLine int32 // how many lines came before it
+	previous  int32 // the item before it in its list, or 0
 }
 
 // An openList is a list whose end has not come.
@@ -83,8 +84,6 @@ func integer(attrs []byte, name string) (n int32, ok bool) {
 	return int32(parsed), err == nil
 }
 
-func isDigit(c byte) bool { return c-'0' < 10 }
-
 // numberItem returns the number of the item that starts. Items without text count too.
 func (p *Parser) numberItem(attrs []byte) int32 {
 	list := &p.lists[len(p.lists)-1]
@@ -102,7 +101,7 @@ func (p *Parser) numberItem(attrs []byte) int32 {
 // buildItem gives an open <li> its Item. parent is the element that holds it.
 func (p *Parser) buildItem(o, parent *open, hints Hint) {
 	list := &p.lists[o.list]
-	item := Item{Parent: parent.item, Number: o.number, Marker: list.marker, previous: list.last}
+	item := Item{Parent: parent.item, Number: o.number, Marker: list.marker, firstLine: o.lines, previous: list.last}
 	if (o.role|parent.role)&unmarkedRole != 0 || hints&(Post|Comments|Teaser) != 0 {
 		item.Marker = 0
 	}

@@ -295,3 +295,7 @@ func (p *Parser) endLine() {
 	p.inLink = false
 	p.formulaBytes = 0
 }
+
+func isDigit(c byte) bool { return c-'0' < 10 }
+
+func isAlphanumeric(c byte) bool { return c|0x20-'a' < 26 || isDigit(c) }

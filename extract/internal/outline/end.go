@@ -44,6 +44,9 @@ func (p *Parser) end(tag lex.Tag) {
 		p.closeSVG()
 	}
 	at, block := p.top[tag], p.current().block
+	if tag == lex.A || tag == lex.Label {
+		p.lastClosed = closedControl{tag: tag, attrs: p.stack[at].attrs, end: p.lexer.Position()}
+	}
 	switch {
 	case int(at) == len(p.stack)-1 && at != 0:
 		p.closeFrom(at) // as in any well-made page
