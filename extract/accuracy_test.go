@@ -6,59 +6,37 @@ import (
 	"github.com/refinedweb-go/refinedweb/extract/internal/labelled"
 )
 
-func TestAccuracy(t *testing.T) {
-	sets := []struct {
-		name string
-		want map[string]float64
-	}{
-		{"articles", map[string]float64{Trafilatura: 0.955, Fast: 0.96}},
-		{"mixed", map[string]float64{Trafilatura: 0.78, Fast: 0.80}},
+func scorePages(t *testing.T, c Config, pages []labelled.Page) (score labelled.Score) {
+	for _, page := range pages {
+		text, err := c.Text(page.Body, page.ContentType, page.URL)
+		if err != nil {
+			t.Log(err) // and it counts as empty
+		}
+		score.Add(labelled.Compare(text, page.Label))
 	}
-	for _, set := range sets {
-		t.Run(set.name, func(t *testing.T) {
-			pages := labelled.Load(t, set.name)
-			forEngines(t, func(t *testing.T, c Config) {
-				var all, tuned, heldOut labelled.Score
-				for _, page := range pages {
-					text, err := c.Text(page.Body, page.ContentType, page.URL)
-					if err != nil {
-						t.Fatal(err)
-					}
-					score := labelled.Compare(text, page.Label)
-					all.Add(score)
-					if page.HeldOut() {
-						heldOut.Add(score)
-					} else {
-						tuned.Add(score)
-					}
-				}
-				t.Logf("\ntuned on: %v\nheld out: %v\nall:      %v", tuned, heldOut, all)
-				if want := set.want[c.Engine]; all.F1() < want {
-					t.Errorf("F1 is %.4f, want at least %v", all.F1(), want)
-				}
-			})
-		})
-	}
+	return score
 }
 
-func TestFavorPrecision(t *testing.T) {
-	pages := labelled.Load(t, "articles")
-	forEngines(t, func(t *testing.T, c Config) {
-		score := func(favor bool) (s labelled.Score) {
-			c.FavorPrecision = favor
-			for _, page := range pages {
-				text, err := c.Text(page.Body, page.ContentType, page.URL)
-				if err != nil {
-					t.Fatal(err)
-				}
-				s.Add(labelled.Compare(text, page.Label))
+// The model was fitted to none of these pages' hosts. The floors are a little
+// under what it scores, to leave room for the noise of fitting it again.
+func TestAccuracy(t *testing.T) {
+	for set, floor := range map[string]float64{labelled.Articles: 0.96, labelled.Mixed: 0.85, labelled.Forums: 0.85} {
+		t.Run(set, func(t *testing.T) {
+			if testing.Short() && set != labelled.Articles {
+				t.Skip("the set is large")
 			}
-			return s
-		}
-		balanced, precise := score(false), score(true)
-		t.Logf("favouring precision: %v", precise)
-		if precise.Precision() <= balanced.Precision() || precise.Recall() < 0.9 {
-			t.Errorf("favouring precision gives %v, against %v", precise, balanced)
-		}
-	})
+			pages := labelled.LoadHeldOut(t, set)
+			c := Default()
+			balanced := scorePages(t, c, pages)
+			c.FavorPrecision = true
+			precise := scorePages(t, c, pages)
+			t.Logf("\nby default:          %v\nfavouring precision: %v", balanced, precise)
+			if balanced.F1() < floor {
+				t.Errorf("F1 is %.4f, want at least %v", balanced.F1(), floor)
+			}
+			if precise.Precision() <= balanced.Precision() || precise.Recall() < 0.85*balanced.Recall() {
+				t.Error("favouring precision should raise it, at a modest cost in recall")
+			}
+		})
+	}
 }

@@ -1,125 +1,111 @@
 // Package fast chooses the main text among the lines of a page.
 //
-// Each rule looks at one thing about a line, such as its length, its share of
-// links or the class names around it, and gives or takes points. The first
-// round judges every line by itself. Later rounds add rules about the company
-// that a line keeps, according to the round before: a short line amid good
-// text is a subheading, and a long one far from it is a teaser. The lines that
-// end with more than zero points are the main text.
+// It is a supervised classifier of lines: gradient-boosted oblivious decision
+// trees (see package trees) over shallow text and structure features, as in
+// Boilerpipe and Dragnet, fitted to labelled pages by the program in train.
 //
-// No rule knows a site, or a word of the text. The points are whole numbers,
-// so that all machines agree; tune_test.go fits them to labelled pages.
+//  1. Lines in menus, in hidden elements and in readers' comments are set
+//     aside. The others are the candidates.
+//  2. Each candidate is measured: by itself, and by the containers around it
+//     and the lines that share its tag path. See features.go.
+//  3. A rule of thumb, that long lines with few links are main text, gives each
+//     a prior probability. Sums of these over neighbours, containers and paths
+//     are features too, so that a line is judged by where the page's text lies.
+//  4. The trees score the candidates, and those with better than even odds stay.
+//  5. Rules repair what a line-by-line choice can break: tables, lists, code,
+//     and sentences that run over several lines. See repair.go.
+//
+// No feature knows a site or a word of the text. All arithmetic is in integers,
+// so all machines agree, and time is linear in the size of the page.
 package fast
 
 import (
 	"slices"
 
 	"github.com/refinedweb-go/refinedweb/extract/internal/outline"
+	"github.com/refinedweb-go/refinedweb/extract/internal/trees"
 )
 
-const (
-	rounds = 3
-
-	// unit is how many points multiply the odds that a line is good by e.
-	unit = 100
-
-	// precisionBar is the score to beat when precision is favoured.
-	precisionBar = 2 * unit
-)
+// precisionBar is the score to beat when precision is favoured: odds of e to 1.
+const precisionBar = trees.Unit
 
 // A Judge chooses lines. It keeps its buffers from one page to the next.
 type Judge struct {
-	page     *outline.Page
-	lines    []line
-	elements []element
-	kin      []mass           // by line.kin
-	before   []mass           // before[i] totals lines[:i]
-	first    map[uint64]int32 // see firstWith
+	page *outline.Page
+	landmarks
 
-	// trace, if set, is told of every rule that scores.
-	trace func(line int, r rule, level int)
+	elements   []element
+	names      []names
+	containers []container // the first is the whole page
+	paths      []path
+	candidates []candidate
+	before     []mass  // by line, the mass of the lines before it
+	links      []int32 // by line, how many lines before it are mostly links
+	blocks     []trees.Block
+
+	seenContainers, seenPaths, seenTexts firstSeen
 }
-
-// A line is what the Judge knows of an [outline.Line].
-type line struct {
-	own   tally // from the rules that need no earlier round
-	score int32 // in the latest round
-	kind  int
-	group int32 // the innermost element that holds it and another line
-	kin   int32 // the first line with the same markup around it
-}
-
-// A tally holds a line's points for each round.
-type tally [rounds]int32
 
 // Choose returns, for each line of page, whether it is main text, in the memory
 // of keep. It first removes from page the lines that cannot be.
 func (j *Judge) Choose(page *outline.Page, favorPrecision bool, keep []bool) []bool {
+	j.Measure(page)
+	return j.Decide(embeddedModel(), favorPrecision, keep)
+}
+
+// Measure is the first half of Choose. It returns the features of the candidates.
+func (j *Judge) Measure(page *outline.Page) []trees.Block {
 	page.Exclude()
-	keep = zeroed(keep, len(page.Lines))
-	j.begin(page)
-	for round := 1; round < rounds; round++ {
-		j.judgeByCompany(round)
+	j.page = page
+	j.surveyElements()
+	j.findTitleAndLead()
+	j.findCandidates()
+	totals := j.sumPriors()
+	j.describeContainers()
+	j.placeContainers(&totals)
+	j.describePaths(&totals)
+
+	j.blocks = resized(j.blocks, (len(j.candidates)+trees.Lanes-1)/trees.Lanes)
+	j.describePage(&totals)
+	j.describeLines(&totals)
+	j.describeGaps()
+	return j.blocks
+}
+
+// Candidates returns the line that each sample from Measure describes.
+func (j *Judge) Candidates() []int {
+	lines := make([]int, len(j.candidates))
+	for k := range lines {
+		lines[k] = int(j.candidates[k].line)
 	}
-	bar := int32(0)
+	return lines
+}
+
+// Decide is the second half of Choose, with any model.
+func (j *Judge) Decide(model trees.Ensemble, favorPrecision bool, keep []bool) []bool {
+	var bar int16
 	if favorPrecision {
 		bar = precisionBar
 	}
-	for i := range j.lines {
-		keep[i] = j.lines[i].score > bar
+	keep = zeroed(keep, len(j.page.Lines))
+	var scores trees.Scores
+	for k := range j.candidates {
+		if k%trees.Lanes == 0 {
+			model.Score(&j.blocks[k/trees.Lanes], &scores)
+		}
+		c := &j.candidates[k]
+		c.score = scores[k%trees.Lanes]
+		keep[c.line] = c.score > bar
 	}
-	j.tidy(keep)
+	j.repair(keep)
 	return keep
 }
 
-// begin plays the first round.
-func (j *Judge) begin(page *outline.Page) {
-	j.page = page
-	j.lines = zeroed(j.lines, len(page.Lines))
-	j.elements = zeroed(j.elements, len(page.Elements))
-	j.judgeAlone()
-}
-
-// A scorer adds up one line's points.
-type scorer struct {
-	tally
-	line  int
-	trace func(line int, r rule, level int)
-}
-
-func (s *scorer) add(r rule, level int) {
-	p := &points[r][level]
-	for round := range rounds {
-		s.tally[round] += int32(p[round])
-	}
-	if s.trace != nil {
-		s.trace(s.line, r, level)
-	}
-}
-
-// level returns how many of the rising steps n has reached.
-func level[T int | int32 | int64](n T, steps ...T) int {
-	for i, step := range steps {
-		if n < step {
-			return i
-		}
-	}
-	return len(steps)
-}
-
-func percent[T int32 | int64](part, whole T) int {
-	return int(100 * int64(part) / int64(max(1, whole)))
-}
-
-func bit(b bool) int {
-	if b {
-		return 1
-	}
-	return 0
-}
+// resized returns n elements of no particular value, in the memory of s if it has room.
+func resized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
 
 func zeroed[T any](s []T, n int) []T {
-	s = slices.Grow(s[:0], n)[:n]
+	s = resized(s, n)
 	clear(s)
 	return s
 }

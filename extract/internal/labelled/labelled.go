@@ -12,6 +12,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -56,6 +57,12 @@ func Load(tb testing.TB, set string) []Page {
 		tb.Fatal(err)
 	}
 	return pages
+}
+
+// LoadHeldOut is like [Load], but returns only the pages that are held out.
+func LoadHeldOut(tb testing.TB, set string) []Page {
+	tb.Helper()
+	return slices.DeleteFunc(Load(tb, set), func(p Page) bool { return !p.HeldOut() })
 }
 
 // Read returns a set from the folder of pages.

@@ -38,6 +38,13 @@ const (
 	Main
 	Article
 	Story // named outright as the body of an article
+	Forum
+	Product
+	Consent // a notice about cookies
+
+	// The two halves of a name such as "entry-content", which together make a Story.
+	Subject
+	Substance
 
 	// NumHints is how many hints there are.
 	NumHints = iota
@@ -46,41 +53,59 @@ const (
 	Boilerplate = Spoken<<1 - 1
 )
 
-// Two halves of a name such as "entry-content", which together make a Story.
-const (
-	subject Hint = 1 << (NumHints + iota)
-	substance
-	modifier // "has-sidebar" and "tag-cookies" do not name a sidebar or a notice
-)
+// modifier marks a name such as "has-sidebar" or "tag-cookies", which does not name a sidebar or a notice.
+const modifier Hint = 1 << NumHints
 
+// Most authors name their classes in English, whatever the language of the
+// page. The second line of a group has words that others use.
 var vocabulary = []struct {
 	hint  Hint
 	words string
 }{
-	{Navigation, "nav navbar navigation menu menus submenu megamenu subnav breadcrumb breadcrumbs crumbs pagination pager paging toc toolbar dropdown skip prev previous next"},
-	{Footer, "footer foot contentinfo colophon"},
-	{Header, "header masthead topbar banner"},
-	{Aside, "sidebar aside complementary rail side sidebox secondary"},
-	{Widget, "widget widgets"},
-	{Related, "related relatedposts recommended recommendations recommend popular trending latest recent similar more also readmore recirc upsell upsells"},
-	{Comments, "comment comments commentlist respond disqus"},
-	{Sharing, "share shares sharing social follow like likes sociable addthis sharedaddy print"},
-	{Advert, "ad ads advert adverts advertisement advertising sponsor sponsored promo promotion adsense"},
-	{Signup, "newsletter subscribe subscription signup login signin register cta optin paywall donate contact"},
-	{Overlay, "modal popup dialog overlay cookie cookies consent gdpr drawer tooltip popover lightbox alert notification offcanvas"},
-	{Byline, "byline author authors bio meta metadata date time timestamp published posted tags categories profile userinfo signature stats"},
-	{Caption, "caption credit credits figcaption gallery photo slideshow attribution"},
-	{Control, "button btn form search filter filters facet facets sort cart actions controls"},
-	{Legal, "copyright disclaimer disclosure legal privacy notice"},
+	{Navigation, `nav navbar navigation menu menus submenu megamenu subnav breadcrumb breadcrumbs crumbs pagination pager paging toc
+		toolbar dropdown skip prev previous next mainmenu topmenu topnav mainnav sidenav navbox pagenav navheader navfooter
+		navi menue nawigacja navigace navegacion crumb`},
+	{Footer, `footer foot contentinfo colophon pagefooter sitefooter
+		stopka fuss fusszeile rodape podval paticka`},
+	{Header, `header masthead topbar banner hdr logo
+		naglowek kopf cabecera`},
+	{Aside, `sidebar aside complementary rail side sidebox secondary sidebars sphinxsidebar rightbar leftbar rightcol rightcolumn
+		seitenleiste marginal marginalie lateral`},
+	{Widget, "widget widgets textwidget weather poll"},
+	{Related, `related relatedposts recommended recommendations recommend popular trending latest recent similar more also readmore
+		recirc upsell upsells hot mostread mostpopular morenews lastnews seealso outbrain taboola yarpp
+		verwandte polecane podobne zobacz powiazane relacionadas relacionados correlati anons xgyd tuijian`},
+	{Comments, `comment comments commentlist commentform respond disqus
+		kommentar kommentare komentarz komentarze koment komment komentare commentaire commentaires comentario comentarios
+		commenti coment reacties yorum yorumlar pinglun`},
+	{Sharing, "share shares sharing social follow like likes sociable addthis sharedaddy print shariff sharebar sharethis vote votes"},
+	{Advert, `ad ads advert adverts advertisement advertising sponsor sponsored promo promotion adsense adv adbox affiliate
+		werbung anzeige reklama reklam publicidad publicidade publicite`},
+	{Signup, "newsletter subscribe subscription signup login signin register cta optin paywall donate contact abo"},
+	{Overlay, "modal popup dialog overlay drawer tooltip popover lightbox notification offcanvas"},
+	{Overlay | Consent, "cookie cookies consent gdpr onetrust cookiebot cookiebar cookienotice cookielaw"},
+	{Byline, `byline author authors bio meta metadata date time timestamp published posted tags categories profile userinfo signature
+		stats postmeta postinfo postprofile postmetadata sig sign
+		autor auteur datum fecha tagi`},
+	{Caption, `caption credit credits figcaption gallery photo slideshow attribution
+		foto bildunterschrift podpis legende`},
+	{Control, "button btn form search filter filters facet facets sort cart actions controls submit"},
+	{Legal, `copyright disclaimer disclosure legal privacy notice
+		impressum datenschutz`},
 	{Teaser, "teaser card cards excerpt thumb thumbnail carousel slider slide swiper tile"},
 	{Review, "review reviews testimonial testimonials rating"},
-	{Post, "message reply thread topic postbody forum"},
-	{Answer, "faq faqs accordion answer question description specs specifications features"},
+	{Post, "message reply thread postbody postmessage postbit msg"},
+	{Forum, "forum forums topic bbs"},
+	{Product, "product products price pricing pdp collection"},
+	{Answer, "faq faqs accordion answer question description specs specifications features collapse toggle tabpanel spoiler"},
 	{Content, "prose markdown richtext rte wysiwyg rich editor"},
 	{Main, "main maincontent primary"},
-	{Story, "articlebody articletext articlecontent storybody storycontent storytext postcontent entrycontent bodytext"},
-	{subject, "article entry post story blog news"},
-	{substance, "body content text"},
+	{Story, `articlebody articletext articlecontent storybody storycontent storytext postcontent entrycontent bodytext
+		newstext newsbody newscontent posttext entrytext entrybody fulltext artibody artikeltext fliesstext zhengwen`},
+	{Subject, `article entry post story blog news
+		art artikel beitrag artykul articulo articolo noticia materia clanek haber`},
+	{Substance, `body content text
+		txt inhalt tresc tekst texto texte testo cuerpo contenido contenu conteudo`},
 	{modifier, "has with no without tag category is not js"},
 }
 
@@ -136,7 +161,7 @@ func nameHints(names []byte) (hints Hint) {
 		case "sr-only", "screen-reader-text", "visually-hidden", "visuallyhidden":
 			name = Spoken
 		}
-		if name&^modifier == subject|substance {
+		if name&^modifier == Subject|Substance {
 			name = Story
 		}
 		hints |= name

@@ -1,0 +1,140 @@
+package fast
+
+import (
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/refinedweb-go/refinedweb/extract/internal/outline"
+)
+
+// completeBlocks makes each table and list go the way of most of its text.
+func (j *Judge) completeBlocks(keep []bool) {
+	lines := j.page.Lines
+	for first := 0; first < len(lines); {
+		end := j.blockEnd(first)
+		var kept, lost int64
+		for i := first; i < end; i++ {
+			if keep[i] {
+				kept += int64(lines[i].Size)
+			} else {
+				lost += int64(lines[i].Size)
+			}
+		}
+		// A few short items are one sentence, of which some is kept.
+		isShort := end-first <= 10 && lost < 200
+		isTable := lines[first].Kind == outline.Row
+		for i := first; i < end && kept > 0 && lost > 0; i++ {
+			if isTable {
+				keep[i] = 3*kept > lost
+			} else if kept > lost || isShort {
+				keep[i] = keep[i] || j.goesWith(i, first) && j.goesWith(i, end-1)
+			}
+		}
+		first = end
+	}
+}
+
+// blockEnd returns the end of the rows or list items that start at a line. Any other line is a block of its own.
+func (j *Judge) blockEnd(first int) int {
+	lines := j.page.Lines
+	block := func(i int) int32 {
+		line := &lines[i]
+		switch e := &j.elements[line.Owner]; {
+		case line.Kind == outline.Row:
+			return j.page.Elements[j.page.Elements[line.Owner].Block].Parent
+		case j.isListed(line):
+			return e.list
+		}
+		return -1
+	}
+	end := first + 1
+	for id := block(first); id >= 0 && end < len(lines) && block(end) == id; {
+		end++
+	}
+	return end
+}
+
+// completeSentences keeps what a kept line leads into, and what leads into it.
+func (j *Judge) completeSentences(keep []bool) {
+	lines := j.page.Lines
+	for i := 1; i < len(lines); i++ {
+		if !keep[i-1] || keep[i] {
+			continue
+		}
+		switch {
+		case j.continues(i) && j.goesWith(i, i-1), isVerbatim(&lines[i]) && !j.isChrome(i):
+			keep[i] = true
+		case lines[i-1].Kind == outline.Paragraph && ending(j.page.Text(i-1)) == endsWithColon:
+			j.completeColon(keep, i)
+		}
+	}
+	for i := len(lines) - 1; i > 0; i-- {
+		if keep[i] && !keep[i-1] && j.goesWith(i-1, i) && (j.continues(i) || j.introduces(i-1)) {
+			keep[i-1] = true
+		}
+	}
+}
+
+// completeColon keeps the block at a line, which the line before announces. A
+// short label before links, such as "Read more:", goes with the links instead.
+func (j *Judge) completeColon(keep []bool, first int) {
+	const longestLabel = 40
+	lines := j.page.Lines
+	isLabel := lines[first-1].Size <= longestLabel
+	switch {
+	case j.goesWith(first, first-1) && (!isLabel || !isLink(&lines[first])) && j.areNear(first-1, first):
+		if lines[first].Heading == 0 && !j.isPitch(first) {
+			end := j.blockEnd(first)
+			for i := first; i < end; i++ {
+				keep[i] = true
+			}
+		}
+	case isLabel && (first+1 == len(lines) || !keep[first+1]):
+		keep[first-1] = false
+	}
+}
+
+// areNear reports whether the container of a line also holds a later one.
+func (j *Judge) areNear(line, later int) bool {
+	return j.containers[j.elements[j.page.Lines[line].Owner].container].Holds(later)
+}
+
+// continues reports whether a line goes on with the sentence of the line before it.
+func (j *Judge) continues(i int) bool {
+	before, line := &j.page.Lines[i-1], &j.page.Lines[i]
+	if isLink(before) || isLink(line) || before.Heading > 0 || line.Heading > 0 {
+		return false
+	}
+	if line.Kind == outline.Formula {
+		return true
+	}
+	first, _ := utf8.DecodeRune(j.page.Text(i))
+	if before.Kind == outline.Formula || before.Kind == outline.Code {
+		return j.areNear(i, i-1) && !unicode.IsUpper(first)
+	}
+	return line.Kind == outline.Paragraph && before.Kind == outline.Paragraph && unicode.IsLower(first) &&
+		ending(j.page.Text(i-1)) < endsWithQuestion && before.Size > 40 && j.areNear(i, i-1) && j.areNear(i-1, i)
+}
+
+// introduces reports whether a line is the heading or the lead-in of the next.
+func (j *Judge) introduces(i int) bool {
+	line, next := &j.page.Lines[i], &j.page.Lines[i+1]
+	if line.Linked == line.Size || !j.areNear(i, i+1) {
+		return false
+	}
+	if line.Heading > 0 {
+		return i != j.title || j.areNear(i+1, i)
+	}
+	return isVerbatim(line) || ending(j.page.Text(i)) == endsWithColon && (next.Kind != outline.Paragraph || next.Item != line.Item)
+}
+
+func (j *Judge) isChrome(line int) bool {
+	return j.elements[j.page.Lines[line].Owner].within&withinChrome != 0
+}
+
+// goesWith reports whether a line could be part of the same text as another:
+// no element that is named as boilerplate holds it without the other.
+func (j *Judge) goesWith(line, other int) bool {
+	suspect := j.names[j.elements[j.page.Lines[line].Owner].names].suspect
+	return !j.isChrome(line) && j.page.Elements[suspect].Holds(other)
+}

@@ -1,0 +1,86 @@
+package fast
+
+import (
+	"slices"
+
+	"github.com/refinedweb-go/refinedweb/extract/internal/outline"
+)
+
+// dropTeasers drops the summaries of other pages from a page that has a story
+// of its own. The model keeps some, because they are the main text of an index.
+func (j *Judge) dropTeasers(keep []bool) {
+	const shortestStory, longestTeaser = 120, 400
+	lines := j.page.Lines
+	isCard := func(c *candidate) bool {
+		p, holder := &j.paths[c.path], &j.containers[c.container]
+		if lines[c.line].Kind != outline.Paragraph || p.longest > longestTeaser || int(c.line) == j.title || p.teasers < p.lines-p.lines/4 {
+			return false
+		}
+		return p.lines > 2 || c.headline > 0 && holder.Count <= 4 && isLink(&lines[holder.First])
+	}
+	var story int64
+	for k := range j.candidates {
+		c := &j.candidates[k]
+		if p := &j.paths[c.path]; keep[c.line] && 2*p.teasers < p.lines && 2*p.jumps < p.lines {
+			story += int64(lines[c.line].Prose)
+		}
+	}
+	if story < shortestStory {
+		return
+	}
+	for k := range j.candidates {
+		if c := &j.candidates[k]; keep[c.line] && isCard(c) {
+			keep[c.line] = false
+		}
+	}
+}
+
+// dropControls drops the short lines that surround each post of a thread: the
+// author's name, counters, and links to quote or report it.
+func (j *Judge) dropControls(keep []bool) {
+	const longest = 25
+	for k := range j.candidates {
+		c := &j.candidates[k]
+		line, p := &j.page.Lines[c.line], &j.paths[c.path]
+		isOnePerRecord := p.lines > 2 && p.jumps == p.lines-1
+		if isOnePerRecord && p.longest <= longest && p.sentences == 0 && line.Kind == outline.Paragraph && line.Heading == 0 &&
+			(isLink(line) || j.containers[c.container].Prose == 0 && j.containers[c.container].Links > 0) && !j.isListed(line) {
+			keep[c.line] = false
+		}
+	}
+}
+
+// trimEnds drops the links before and after the text.
+func (j *Judge) trimEnds(keep []bool) {
+	lines := j.page.Lines
+	isText := func(i int) bool { return keep[i] && (lines[i].Linked < lines[i].Size || isVerbatim(&lines[i])) }
+	first, last := 0, len(keep)-1
+	for first <= last && !isText(first) {
+		first++
+	}
+	// A heading at the end is that of the links.
+	for first < last && (!isText(last) || lines[last].Heading > 0) {
+		last--
+	}
+	if first <= last { // or else links are all that the page has
+		clear(keep[:first])
+		clear(keep[last+1:])
+	}
+}
+
+func (j *Judge) dropPitches(keep []bool) {
+	for _, c := range j.candidates {
+		keep[c.line] = keep[c.line] && !j.isPitch(int(c.line))
+	}
+}
+
+// dropEmptyHeadings drops the headings at the end, which nothing follows.
+func (j *Judge) dropEmptyHeadings(keep []bool) {
+	first := slices.Index(keep, true)
+	for i := len(keep) - 1; i > first; i-- {
+		if keep[i] && j.page.Lines[i].Heading == 0 {
+			return
+		}
+		keep[i] = false
+	}
+}
