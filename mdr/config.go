@@ -61,6 +61,7 @@ type Config struct {
 	Copies      minhash.Copies      `toml:"copies"`
 	MinHash     minhash.Config      `toml:"minhash"`
 	Paragraphs  paragraphs.Config   `toml:"paragraphs"`
+	Sentences   filters.Sentences   `toml:"sentences"`
 	PII         linefix.PII         `toml:"pii"`
 	// No edit may follow Exact, whose spans are offsets into the text.
 	Exact  suffixarray.Config `toml:"exact"`

@@ -46,6 +46,13 @@ func TestPresetsRoundTripAndRun(t *testing.T) {
 		loaded.URL.Blocklist = "" // tests download nothing
 		loaded.Language.Model = ""
 		loaded.MinHash.Keep = mdr.Default().MinHash.Keep
+		if name == "dclm" {
+			loaded.Classify("en", "../langid/model.ftz")
+			loaded.Top.Keep = "100%"
+		}
+		if name == "fineweb2" {
+			loaded.Language.Languages = []string{"en"}
+		}
 		var urls []string
 		for doc, err := range refinedweb.New(loaded.Stage()).All(t.Context(), corpus.Read("../examples/sample.warc")) {
 			if err != nil {

@@ -27,7 +27,7 @@ func (c Config) validateOrder() error {
 	}
 	movable := names[slices.Index(names, "extract")+1 : slices.Index(names, "exact")]
 	for _, name := range c.Order {
-		if !slices.Contains(movable, name) {
+		if !slices.Contains(movable, name) && name != classifierName {
 			return fmt.Errorf("order: %q is none of the stages that can move, which are %v", name, movable)
 		}
 	}

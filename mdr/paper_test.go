@@ -7,7 +7,7 @@ import (
 )
 
 func TestPublishedRecipesJudgeAllText(t *testing.T) {
-	for _, name := range []string{"paper", "fineweb", "c4"} {
+	for _, name := range []string{"paper", "fineweb", "fineweb2", "c4", "dclm"} {
 		c, err := mdr.Preset(name)
 		if err != nil {
 			t.Fatal(err)

@@ -35,6 +35,9 @@ func (c Config) Load() (*Recipe, error) {
 	if err := c.checkLanguages(); err != nil {
 		return nil, err
 	}
+	if err := c.checkClassifier(); err != nil {
+		return nil, err
+	}
 	if c.Limits != "" {
 		if err := c.readLimits(); err != nil {
 			return nil, fmt.Errorf("limits: %w", err)

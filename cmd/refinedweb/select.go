@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"strings"
 
 	"github.com/refinedweb-go/refinedweb/internal/cli"
 	"github.com/refinedweb-go/refinedweb/job"
@@ -41,4 +42,19 @@ func selectFlags(s *settings) {
 		func(c *mdr.Config) *string { return &c.Top.Keep })
 	override(s, s.flags.String, "by", "the `field` or expression that --top ranks by",
 		func(c *mdr.Config) *string { return &c.Top.By })
+
+	// This comes after --top and --by, as it supplies what to rank by.
+	var label, model string
+	s.flags.Func("classifier", "`LABEL=MODEL`: add a fastText model's score for a label as LABEL_score, which --top then ranks by", func(value string) error {
+		if model != "" {
+			return errors.New("give it once; for more classifiers, use --config")
+		}
+		label, model, _ = strings.Cut(value, "=")
+		if label == "" || model == "" {
+			return errors.New("give a label and a model, as in good=quality.bin")
+		}
+		label = strings.TrimPrefix(label, "__label__")
+		return nil
+	})
+	s.on("classifier", func(c *mdr.Config) { c.Classify(label, model) })
 }
