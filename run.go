@@ -152,6 +152,17 @@ func (r *Run) unwanted() bool { return errors.Is(r.Err(), errUnwanted) }
 
 func stageError(stage string, err error) error { return fmt.Errorf("%s: %w", stage, err) }
 
+// The fields that a run adds to rejected documents and to evidence.
+const (
+	RejectedStageField  = "rejected_stage"
+	RejectedOriginField = "rejected_origin"
+	RejectedReasonField = "rejected_reason"
+	RejectedErrorField  = "rejected_error" // of bad records only
+
+	EvidenceStageField  = "stage"
+	EvidenceOriginField = "origin"
+)
+
 // Reject counts a dropped document under a reason, and sends it to the
 // pipeline's sink for rejected documents.
 func (r *Run) Reject(doc Document, reason string) { r.RejectBad(doc, reason, nil) }
@@ -175,10 +186,10 @@ func (r *Run) RejectBad(doc Document, reason string, cause error) {
 	if r.config.Rejected == nil && (cause == nil || r.config.Bad == nil) {
 		return
 	}
-	doc = r.label(doc, "rejected_stage", "rejected_origin")
-	doc.Fields.SetText("rejected_reason", reason)
+	doc = r.label(doc, RejectedStageField, RejectedOriginField)
+	doc.Fields.SetText(RejectedReasonField, reason)
 	if cause != nil {
-		doc.Fields.SetText("rejected_error", cause.Error())
+		doc.Fields.SetText(RejectedErrorField, cause.Error())
 		r.setAside(aside{r.config.Bad, doc})
 	}
 	r.setAside(aside{r.config.Rejected, doc})
@@ -194,7 +205,7 @@ func (r *Run) Record(record Document) {
 	if r.config.Mask != nil {
 		record.Text = r.config.Mask(record.Text)
 	}
-	r.setAside(aside{r.config.Evidence, r.label(record, "stage", "origin")})
+	r.setAside(aside{r.config.Evidence, r.label(record, EvidenceStageField, EvidenceOriginField)})
 }
 
 func (r *Run) label(doc Document, stageField, originField string) Document {

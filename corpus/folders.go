@@ -7,6 +7,8 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+
+	"github.com/refinedweb-go/refinedweb/internal/store/outdir"
 )
 
 // This file says which parts of a folder are data.
@@ -61,20 +63,20 @@ func isLocalData(path string, entry fs.DirEntry) bool {
 	return isData(entry.Name(), true)
 }
 
-// dataFolder returns "data" for the output of a job, whose other folders hold
-// rejected documents and the like, and "" for any other folder. It asks has
-// whether the folder holds a path.
+// dataFolder returns the folder of shards in the output of a job, whose other
+// folders hold rejected documents and the like, and "" for any other folder. It
+// asks has whether the folder holds a path.
 func dataFolder(has func(path string) bool) (string, error) {
-	isJob := has("job/manifest.json")
+	isJob := has(outdir.Manifest)
 	switch {
-	case !has("report.json") && isJob:
-		return "data", errors.New("it is the output of an unfinished job")
-	case !has("report.json"):
+	case !has(outdir.Report) && isJob:
+		return outdir.Data, errors.New("it is the output of an unfinished job")
+	case !has(outdir.Report):
 		return "", nil
-	case has("index/index.json"):
-		return "data", errors.New("it is a saved index, which holds no documents")
-	case isJob, has("report.html") && has("urls"):
-		return "data", nil
+	case has(outdir.Index):
+		return outdir.Data, errors.New("it is a saved index, which holds no documents")
+	case isJob, has(outdir.ReportPage) && has(outdir.URLs):
+		return outdir.Data, nil
 	}
 	return "", nil
 }

@@ -193,7 +193,7 @@ func (r *recordReader) read(ctx context.Context, source refinedweb.Source, add f
 	}
 	var failure error // kept apart from the run's, which would blame the writing
 	reader := refinedweb.Pipeline{Workers: 1, Bad: refinedweb.SinkFunc(func(bad refinedweb.Document) error {
-		failure = fmt.Errorf("%s: %s", bad.Origin.File, bad.Fields.Text("rejected_error"))
+		failure = fmt.Errorf("%s: %s", bad.Origin.File, bad.Fields.Text(refinedweb.RejectedErrorField))
 		return failure
 	})}
 	_, err := reader.Run(ctx, source, refinedweb.SinkFunc(func(record refinedweb.Document) error {

@@ -38,6 +38,7 @@ func (x *Index) Stage() refinedweb.Stage {
 	return refinedweb.With(textstage.Step(stageName, fingerprint.Of(settings), x.judge), func(info *refinedweb.Info) {
 		info.Advice = advice
 		if x.config.Annotate {
+			info.Verdict = textstage.VerdictOf(contaminatedField, "contaminated")
 			info.Columns = []refinedweb.Column{
 				{Name: contaminatedField, Kind: refinedweb.KindBool},
 				{Name: benchmarkField, Kind: refinedweb.KindString},

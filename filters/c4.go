@@ -115,6 +115,7 @@ func (c C4) Stage() refinedweb.Stage {
 		}
 		return nil
 	})
+	step = declare(step, c.clean("", "en", badWords).measures)
 	return refinedweb.Versioned(2, langtag.Advise(step))
 }
 

@@ -75,6 +75,16 @@ func judge(measures []refinedweb.Measure, notes *refinedweb.Notes) error {
 	return nil
 }
 
+// declare gives a step the rules of some measures as its [refinedweb.Info.Rules].
+// Callers measure in English, which has every rule.
+func declare(step refinedweb.Stage, measures []refinedweb.Measure) refinedweb.Stage {
+	return refinedweb.With(step, func(info *refinedweb.Info) {
+		for _, m := range measures {
+			info.Rules = append(info.Rules, m.Rule)
+		}
+	})
+}
+
 func checkShare(key string, value float64) error {
 	if value >= 0 && value <= 1 {
 		return nil

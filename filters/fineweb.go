@@ -78,6 +78,7 @@ func (w FineWeb) Stage() refinedweb.Stage {
 	step := textstage.Step(name, fingerprint.Of(w), func(doc *refinedweb.Document, notes *refinedweb.Notes) error {
 		return judge(w.measure(doc.Text, langtag.Of(w.Languages, w.Language, doc, notes)), notes)
 	})
+	step = declare(step, w.measure("", "en"))
 	return refinedweb.Versioned(2, langtag.Advise(step))
 }
 

@@ -114,6 +114,7 @@ func (q Quality) Stage() refinedweb.Stage {
 		label := langtag.Of(q.Languages, q.Language, doc, notes)
 		return judge(q.measure(make([]refinedweb.Measure, 0, maxMeasures), doc.Text, label), notes)
 	})
+	step = declare(step, q.measure(nil, "", "en"))
 	return refinedweb.Versioned(2, langtag.Advise(step))
 }
 

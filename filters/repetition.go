@@ -95,13 +95,14 @@ func (r Repetition) Stage() refinedweb.Stage {
 	if len(r.Languages) == 0 {
 		r.Language = "" // it then changes nothing, and stays out of the fingerprint
 	}
-	return textstage.Step(name, fingerprint.Of(r), func(doc *refinedweb.Document, notes *refinedweb.Notes) error {
+	step := textstage.Step(name, fingerprint.Of(r), func(doc *refinedweb.Document, notes *refinedweb.Notes) error {
 		label := r.Language
 		if len(r.Languages) > 0 {
-			label = cmp.Or(doc.Fields.Text("language"), label)
+			label = cmp.Or(doc.Fields.Text(langtag.Field), label)
 		}
 		return judge(r.measure(make([]refinedweb.Measure, 0, maxMeasures), doc.Text, label), notes)
 	})
+	return declare(step, r.measureAll(nil, ""))
 }
 
 func (r *Repetition) measure(dst []refinedweb.Measure, text, label string) []refinedweb.Measure {

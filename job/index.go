@@ -10,13 +10,14 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/refinedweb-go/refinedweb/internal/fingerprint"
+	"github.com/refinedweb-go/refinedweb/internal/store/outdir"
 )
 
 // indexVersion covers index.json. The files beside it carry their own.
 // In version 1, each input was one shard.
 const indexVersion = 2
 
-const indexFile = "index/index.json"
+const indexFile = outdir.Index
 
 // An index describes the saved scans of a protected corpus. They are in the
 // same folder, as protected-STAGE/KIND/SHARD.

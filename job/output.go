@@ -11,22 +11,23 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/refinedweb-go/refinedweb/internal/store/outdir"
 	"github.com/refinedweb-go/refinedweb/job/internal/schedule"
 )
 
 // Places in the output folder.
 const (
-	dataDir     = "data"
+	dataDir     = outdir.Data
 	rejectedDir = "rejected"
 	evidenceDir = "evidence"
 	indexDir    = "index"
-	reportFile  = "report.json"
-	htmlFile    = "report.html"
+	reportFile  = outdir.Report
+	htmlFile    = outdir.ReportPage
 	configFile  = "config.toml"
 	cardFile    = "README.md"
 
 	jobDir       = "job" // package schedule keeps its own folders here too
-	manifestFile = "job/manifest.json"
+	manifestFile = outdir.Manifest
 	runLock      = "job/run.lock"  // held by whoever plans and drives the job
 	taskLock     = "job/task.lock" // shared by lone tasks; held alone to sweep or run locally
 	turnDir      = "job/turns"     // locks that limit how many lone tasks run

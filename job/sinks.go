@@ -110,11 +110,11 @@ func (w *workspace) setSides(p *refinedweb.Pipeline, rejected, evidence refinedw
 }
 
 func (t *task) rejectedSink(dir string, inputs []input) refinedweb.Sink {
-	return &sideSink{t: t, dir: dir, field: "rejected_stage", inputs: inputs}
+	return &sideSink{t: t, dir: dir, field: refinedweb.RejectedStageField, inputs: inputs}
 }
 
 func (t *task) evidenceSink(inputs []input) refinedweb.Sink {
-	return &sideSink{t: t, dir: t.w.path(evidenceDir), field: "stage", inputs: inputs}
+	return &sideSink{t: t, dir: t.w.path(evidenceDir), field: refinedweb.EvidenceStageField, inputs: inputs}
 }
 
 // A sideSink files documents by input, under the stage that a field of theirs

@@ -39,7 +39,7 @@ func (j *Job) stream(ctx context.Context, out io.Writer) (*Report, error) {
 		Mask:        w.About.Mask,
 		Progress:    w.Progress,
 		Bad: refinedweb.SinkFunc(func(doc refinedweb.Document) error {
-			w.Log.Warn(fmt.Sprintf("bad record at %s: %s", doc.Origin, doc.Fields.Text("rejected_error")))
+			w.Log.Warn(fmt.Sprintf("bad record at %s: %s", doc.Origin, doc.Fields.Text(refinedweb.RejectedErrorField)))
 			return nil
 		}),
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/refinedweb-go/refinedweb"
+	"github.com/refinedweb-go/refinedweb/internal/store/outdir"
 	"github.com/refinedweb-go/refinedweb/internal/urlset"
 	"github.com/refinedweb-go/refinedweb/job/internal/schedule"
 	"github.com/refinedweb-go/refinedweb/phase"
@@ -85,7 +86,7 @@ func (w *workspace) urlsPhase() *schedule.Phase {
 }
 
 func (w *workspace) urlPartPath(part int) string {
-	return w.path(urlset.Folder, urlset.PartName(part, w.urlParts()))
+	return w.path(outdir.URLs, urlset.PartName(part, w.urlParts()))
 }
 
 // mergeURLs writes one part of the set: the URLs of all shards, and of the jobs before.

@@ -198,7 +198,7 @@ func (f *Filter) Stage() refinedweb.Stage {
 		if v.Reason == reasonEmpty {
 			return refinedweb.Drop(v.Reason)
 		}
-		doc.Fields.SetText("language", v.Label)
+		doc.Fields.SetText(langtag.Field, v.Label)
 		doc.Fields.SetFloat("language_score", v.Score)
 		notes.Count("language:"+v.Label, 1)
 		if v.Reason != reasonLanguage { // the histogram shows what moving the threshold would do
@@ -211,6 +211,6 @@ func (f *Filter) Stage() refinedweb.Stage {
 	})
 	return refinedweb.With(step, func(info *refinedweb.Info) {
 		info.Rules = []string{reasonScore}
-		info.Columns = []refinedweb.Column{{Name: "language", Kind: refinedweb.KindString}, {Name: "language_score", Kind: refinedweb.KindFloat}}
+		info.Columns = []refinedweb.Column{{Name: langtag.Field, Kind: refinedweb.KindString}, {Name: "language_score", Kind: refinedweb.KindFloat}}
 	})
 }

@@ -157,8 +157,11 @@ func (c Config) Stage() refinedweb.Stage {
 		doc.Text = r.text
 		return nil
 	})
+	step = refinedweb.With(step, func(info *refinedweb.Info) { info.Rules = []string{flaggedRule} })
 	return refinedweb.Versioned(2, langtag.Advise(step))
 }
+
+const flaggedRule = "flagged_words"
 
 type correction struct {
 	text    string
@@ -191,6 +194,6 @@ func (c *Config) correct(text, label string) correction {
 		}
 	}
 	r.text = out.finish()
-	r.flagged = refinedweb.Measure{Rule: "flagged_words", Value: float64(flagged) / float64(max(total, 1)), Limit: c.MaxFlaggedWords}
+	r.flagged = refinedweb.Measure{Rule: flaggedRule, Value: float64(flagged) / float64(max(total, 1)), Limit: c.MaxFlaggedWords}
 	return r
 }

@@ -24,7 +24,6 @@ func init() {
 		load:     loadDecontaminate,
 		wanted:   func(d Decontaminate) bool { return len(d.Files)+len(d.Benchmarks) > 0 },
 		annotate: func(d *Decontaminate) *bool { return &d.Annotate },
-		verdict:  markedBy("contaminated", "true", "contaminated"),
 	})
 }
 

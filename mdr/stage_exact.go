@@ -7,6 +7,5 @@ func init() {
 		defaults:  suffixarray.Default,
 		paperRate: 0.1847,
 		annotate:  func(c *suffixarray.Config) *bool { return &c.Annotate },
-		verdict:   markedBy("exact_verdict", `"drop"`, "repeated_passages"),
 	})
 }

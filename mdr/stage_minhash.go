@@ -6,12 +6,10 @@ func init() {
 	define(definition[minhash.Copies]{
 		defaults: minhash.DefaultCopies,
 		annotate: func(c *minhash.Copies) *bool { return &c.Annotate },
-		verdict:  markedBy("copies_duplicate", "true", "copy"),
 	})
 	define(definition[minhash.Config]{
 		defaults:  minhash.Default,
 		paperRate: 0.3788,
 		annotate:  func(c *minhash.Config) *bool { return &c.Annotate },
-		verdict:   markedBy("minhash_duplicate", "true", "near_duplicate"),
 	})
 }

@@ -6,6 +6,5 @@ func init() {
 	define(definition[paragraphs.Config]{
 		defaults: paragraphs.Default,
 		annotate: func(c *paragraphs.Config) *bool { return &c.Annotate },
-		verdict:  markedBy("paragraphs_duplicate", "true", "all_repeated"),
 	})
 }

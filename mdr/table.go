@@ -32,9 +32,8 @@ type definition[T settings] struct {
 	wanted func(T) bool
 
 	// annotate points to the setting under which the stage itself marks documents
-	// rather than drop them, and verdict reads that mark. A step needs neither.
+	// rather than drop them. A step needs none.
 	annotate func(*T) *bool
-	verdict  func(refinedweb.Document) string
 	// unannotated says that Config.Annotate does not change the stage.
 	unannotated bool
 }
@@ -60,7 +59,6 @@ type part struct {
 	load      func() (loaded, error)
 
 	annotate    *bool
-	verdict     func(refinedweb.Document) string
 	unannotated bool
 }
 
@@ -73,7 +71,6 @@ func define[T settings](d definition[T]) {
 		p := plainPart(s)
 		p.paperRate = d.paperRate
 		p.always = d.wanted != nil && d.wanted(*field)
-		p.verdict = d.verdict
 		p.unannotated = d.unannotated
 		if d.annotate != nil {
 			p.annotate = d.annotate(field)

@@ -99,7 +99,7 @@ func (s *stage) columns() (columns []refinedweb.Column) {
 		columns = []refinedweb.Column{
 			{Name: s.name + "_cluster", Kind: refinedweb.KindInt},
 			{Name: s.name + "_cluster_size", Kind: refinedweb.KindInt},
-			{Name: s.name + "_duplicate", Kind: refinedweb.KindBool},
+			{Name: s.mark, Kind: refinedweb.KindBool},
 			{Name: s.name + "_duplicate_of", Kind: refinedweb.KindString},
 		}
 	}
@@ -118,7 +118,7 @@ func (s *stage) carryOut(t *phase.Task, doc *refinedweb.Document, v verdict) boo
 	case s.Annotate:
 		doc.Fields.SetInt(s.name+"_cluster", v.cluster)
 		doc.Fields.SetInt(s.name+"_cluster_size", v.size)
-		doc.Fields.SetJSON(s.name+"_duplicate", strconv.FormatBool(!v.has(isKeeper)))
+		doc.Fields.SetJSON(s.mark, strconv.FormatBool(!v.has(isKeeper)))
 		doc.Fields.SetText(s.name+"_duplicate_of", v.duplicateOf())
 	case !v.has(isKeeper):
 		reason := s.reason

@@ -8,6 +8,7 @@ import (
 
 	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/internal/display"
+	"github.com/refinedweb-go/refinedweb/internal/text/textstage"
 	"github.com/refinedweb-go/refinedweb/phase"
 )
 
@@ -26,6 +27,7 @@ import (
 type stage struct {
 	Config
 	name, reason string
+	mark         string // the field that says, under Annotate, whether a document is a duplicate
 	hash         func(text string, want wanted) hashes
 }
 
@@ -50,7 +52,11 @@ func keyFormat() string {
 }
 
 func (s *stage) build(settings, keySettings string) refinedweb.Stage {
-	return phase.New(refinedweb.Info{Name: s.name, Fingerprint: settings, Index: keySettings, Columns: s.columns(), Advice: advice}, s)
+	info := refinedweb.Info{Name: s.name, Fingerprint: settings, Index: keySettings, Columns: s.columns(), Advice: advice}
+	if s.Annotate {
+		info.Verdict = textstage.VerdictOf(s.mark, s.reason)
+	}
+	return phase.New(info, s)
 }
 
 func (c Config) verifies() bool { return c.Verify > 0 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/internal/fingerprint"
+	"github.com/refinedweb-go/refinedweb/internal/text/textstage"
 	"github.com/refinedweb-go/refinedweb/phase"
 )
 
@@ -82,12 +83,16 @@ func (c Config) Stage() refinedweb.Stage {
 	if err := c.Validate(); err != nil {
 		return refinedweb.Invalid(stageName, err)
 	}
-	return phase.New(refinedweb.Info{
+	info := refinedweb.Info{
 		Name:        stageName,
 		Fingerprint: fingerprint.Of(c),
 		Index:       fingerprint.Of(map[string]string{"format": "1", "unit": string(c.Unit), "match": string(c.Match)}),
 		Columns:     c.columns(),
-	}, algorithm{c})
+	}
+	if c.Annotate {
+		info.Verdict = textstage.VerdictOf(duplicateField, "all_repeated")
+	}
+	return phase.New(info, algorithm{c})
 }
 
 // Deduplicate is the stage for texts in memory. A text that the stage would

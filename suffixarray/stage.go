@@ -66,7 +66,7 @@ func (s stage) describe() refinedweb.Stage {
 	if s.Boundary == Token {
 		s.Boundary = "" // one fingerprint for both spellings
 	}
-	return phase.New(refinedweb.Info{
+	info := refinedweb.Info{
 		Name: stageName,
 		Fingerprint: fingerprint.Of(struct {
 			Format int `json:"format"`
@@ -75,7 +75,18 @@ func (s stage) describe() refinedweb.Stage {
 		Index:   fingerprint.Of(map[string]int{"format": formatVersion, "min_tokens": s.MinTokens}),
 		Columns: s.columns(),
 		Advice:  advice,
-	}, s)
+	}
+	if s.Annotate {
+		info.Verdict = annotatedReason
+	}
+	return phase.New(info, s)
+}
+
+func annotatedReason(doc refinedweb.Document) string {
+	if doc.Fields.Text(verdictField) == "drop" {
+		return "repeated_passages"
+	}
+	return ""
 }
 
 // columns lists the fields that the stage adds.

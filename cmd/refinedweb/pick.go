@@ -74,7 +74,8 @@ func (p picker) search(ctx context.Context, source refinedweb.Source, name strin
 	missing := errors.New("it holds no such document")
 	pipeline := refinedweb.Pipeline{Rejected: refinedweb.SinkFunc(func(doc refinedweb.Document) error {
 		if wanted(doc) {
-			missing = fmt.Errorf("record %d is dropped on reading: %s %s", doc.Origin.Position, doc.Fields.Text("rejected_reason"), doc.Fields.Text("rejected_error"))
+			reason, cause := doc.Fields.Text(refinedweb.RejectedReasonField), doc.Fields.Text(refinedweb.RejectedErrorField)
+			missing = fmt.Errorf("record %d is dropped on reading: %s %s", doc.Origin.Position, reason, cause)
 		}
 		return nil
 	})}

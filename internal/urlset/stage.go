@@ -7,10 +7,8 @@ import (
 
 	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/internal/fingerprint"
+	"github.com/refinedweb-go/refinedweb/internal/store/outdir"
 )
-
-// Folder is where a job's output keeps its set.
-const Folder = "urls"
 
 // StageName is the name of [Sets.Stage].
 const StageName = "after"
@@ -22,7 +20,7 @@ type Sets []*Set
 func OpenOutputs(outputs []string) (Sets, error) {
 	var sets Sets
 	for _, output := range outputs {
-		set, err := Open(filepath.Join(output, Folder))
+		set, err := Open(filepath.Join(output, outdir.URLs))
 		if os.IsNotExist(err) {
 			err = fmt.Errorf("%s is not the output of a finished run: %w", output, err)
 		}

@@ -140,11 +140,14 @@ func advice(report *refinedweb.StageReport) []string {
 	return lines
 }
 
+// Field is the field of a document that holds its language.
+const Field = "language"
+
 // Of returns the label under which Find has the settings for doc: that in its
 // language field, or else the fallback. If there are none, it counts that in notes.
 func Of[T any](settings map[string]T, fallback string, doc *refinedweb.Document, notes *refinedweb.Notes) string {
 	code := ""
-	for _, label := range [...]string{doc.Fields.Text("language"), fallback} {
+	for _, label := range [...]string{doc.Fields.Text(Field), fallback} {
 		if _, ok := settings[label]; ok {
 			return label
 		}
