@@ -10,11 +10,10 @@ require (
 	github.com/aws/aws-sdk-go-v2/service/s3 v1.119.7
 	github.com/aws/smithy-go v1.34.0
 	github.com/bmatcuk/doublestar/v4 v4.10.9
-	github.com/cenkalti/backoff/v5 v5.0.3
+	github.com/cenkalti/backoff/v7 v7.1.5
 	github.com/dustin/go-humanize v1.1.0
 	github.com/expr-lang/expr v1.18.2
 	github.com/gofrs/flock v0.13.2
-	github.com/google/uuid v1.6.0
 	github.com/klauspost/compress v1.21.0
 	github.com/markusmobius/go-trafilatura v1.12.2
 	github.com/nlpodyssey/spago v1.1.0
@@ -62,6 +61,7 @@ require (
 	github.com/go-shiori/go-readability v0.0.0-20241012063810-92284fa8a71f // indirect
 	github.com/gogs/chardet v0.0.0-20211120154057-b7413eaefb8f // indirect
 	github.com/google/flatbuffers v23.5.26+incompatible // indirect
+	github.com/google/uuid v1.6.0 // indirect
 	github.com/hablullah/go-hijri v1.0.2 // indirect
 	github.com/hablullah/go-juliandays v1.0.0 // indirect
 	github.com/inconshreveable/mousetrap v1.1.0 // indirect

@@ -396,8 +396,9 @@ func TestCrawlLimits(t *testing.T) {
 func TestGzipBomb(t *testing.T) {
 	heavy(t)
 	bomb := strings.Repeat(gzipped(strings.Repeat("\x00", 16<<20)), 256) // 4 GiB
+	crawl := page(one) + response("200 OK", htmlType+"Content-Encoding: gzip\n", bomb)
 	var got outcome
-	spent := allocated(func() { got = read(page(one) + response("200 OK", htmlType+"Content-Encoding: gzip\n", bomb)) })
+	spent := allocated(func() { got = read(crawl) })
 	got.want(t, counts{"too_large": 1}, one)
 	if limit := uint64(corpus.Default().MaxPageBytes); spent > 4*limit {
 		t.Errorf("allocated %d bytes under a limit of %d", spent, limit)

@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+	"uuid"
 
-	"github.com/google/uuid"
 	pq "github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/format"
 
@@ -214,7 +214,7 @@ func uuidToJSON(dst []byte, v pq.Value) []byte {
 }
 
 func parseUUID(value []byte) (pq.Value, bool) {
-	id, err := uuid.ParseBytes(value)
+	id, err := uuid.Parse(jsonl.Unquote(jsonl.String(value)))
 	return pq.FixedLenByteArrayValue(id[:]), err == nil && `"`+id.String()+`"` == string(value)
 }
 
