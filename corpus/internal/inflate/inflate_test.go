@@ -8,6 +8,8 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+
+	"github.com/refinedweb-go/refinedweb/internal/dev/testkit"
 )
 
 // sample returns bytes whose symbols are so uneven that some get the longest codes.
@@ -68,7 +70,7 @@ func checkAgainstStandard(t *testing.T, packed []byte, step int) {
 	defer func(was bool) { useAssembly = was }(useAssembly)
 	var outputs [][]byte
 	for _, useAssembly = range []bool{useAssembly, false} {
-		got, used, err := inSteps(t, packed, step, limit)
+		got, used, err := inSteps(t, packed, step, min(len(want)+1024, limit))
 		outputs = append(outputs, got)
 		switch {
 		case len(want) == limit:
@@ -98,10 +100,44 @@ func TestAgainstStandardLibrary(t *testing.T) {
 	}
 }
 
+// checkBounds decodes with the input and the output against either end of
+// fenced memory.
+func checkBounds(in, out, packed []byte, room int) {
+	packed = packed[:min(len(packed), len(in))]
+	for _, ends := range [][2][]byte{
+		{in[:len(packed)], out[:room]},
+		{in[len(in)-len(packed):], out[len(out)-room:]},
+	} {
+		copy(ends[0], packed)
+		_, _, _ = new(Decoder).Decode(ends[1], 0, ends[0])
+	}
+}
+
+func TestBounds(t *testing.T) {
+	in, out := testkit.Fenced(t, 1<<16), testkit.Fenced(t, 1<<16)
+	rng := rand.New(rand.NewPCG(5, 6))
+	for _, data := range [][]byte{sample(rng, 4000), make([]byte, 4000), bytes.Repeat([]byte("seventeen letters"), 240)} {
+		packed := append(deflated(data, 9), make([]byte, 64)...)
+		for room := range len(data) {
+			checkBounds(in, out, packed, room)
+		}
+		for cut := range packed {
+			checkBounds(in, out, packed[:cut], len(out))
+			packed[cut] ^= 0x10
+			checkBounds(in, out, packed, len(out))
+			packed[cut] ^= 0x10
+		}
+	}
+}
+
 func FuzzDecode(f *testing.F) {
+	in, out := testkit.Fenced(f, 1<<16), testkit.Fenced(f, 1<<16)
 	rng := rand.New(rand.NewPCG(3, 4))
-	for _, size := range []int{1, 40, 3000} {
+	for _, size := range []int{1, 40, 600, 3000} {
 		f.Add(deflated(sample(rng, size), 6), uint16(size))
 	}
-	f.Fuzz(func(t *testing.T, packed []byte, step uint16) { checkAgainstStandard(t, packed, int(step)+1) })
+	f.Fuzz(func(t *testing.T, packed []byte, step uint16) {
+		checkAgainstStandard(t, packed, int(step)+1)
+		checkBounds(in, out, packed, int(step))
+	})
 }

@@ -3,11 +3,14 @@ package jsonl
 import (
 	"bytes"
 	"encoding/json"
+	"encoding/json/jsontext"
 	"errors"
 	"regexp"
 	"strings"
 	"testing"
 	"unicode/utf8"
+
+	"github.com/refinedweb-go/refinedweb/internal/dev/testkit"
 )
 
 // FuzzAgainstStandardLibrary holds the parser to encoding/json's verdicts and values.
@@ -65,6 +68,39 @@ func TestPlainRun(t *testing.T) {
 			}
 		}
 	}
+}
+
+// FuzzStrings holds the scanners of strings to the standard library's answers,
+// against either end of fenced memory.
+func FuzzStrings(f *testing.F) {
+	for _, seed := range []string{"", `\u00e9\ud83d\ude00\ud800\n`, "é\xed\xa0\x80", "\xf4\x8f\xbf\xbf語", "\"\x1f"} {
+		for _, before := range []int{0, 29, 62, 130} {
+			f.Add([]byte(strings.Repeat("a", before) + seed))
+		}
+	}
+	fenced := testkit.Fenced(f, 1<<12)
+	f.Fuzz(func(t *testing.T, data []byte) {
+		size := min(len(data), len(fenced)-2)
+		for _, s := range [][]byte{fenced[:size], fenced[len(fenced)-size:]} {
+			copy(s, data)
+			if IsUTF8(s) != utf8.Valid(s) || plainRun(s) != plainRunGo(s) {
+				t.Fatalf("IsUTF8 is %v and plainRun %d", IsUTF8(s), plainRun(s))
+			}
+			want, _ := jsontext.AppendQuote(nil, strings.ToValidUTF8(string(s), "\uFFFD"))
+			if got := AppendQuoted(nil, String(s)); !bytes.Equal(got, want) {
+				t.Fatalf("quoted as %s, want %s", got, want)
+			}
+		}
+		quoted := fenced[len(fenced)-size-2:]
+		copy(quoted, `"`+string(data[:size])+`"`)
+		var want string
+		if json.Unmarshal(quoted, &want) == nil && utf8.Valid(quoted) && Unquote(String(quoted)) != want {
+			t.Fatalf("unquoted as %q, want %q", Unquote(String(quoted)), want)
+		}
+		if (Check(quoted) == nil) != json.Valid(quoted) {
+			t.Fatalf("Check gave %v", Check(quoted))
+		}
+	})
 }
 
 func TestDepth(t *testing.T) {

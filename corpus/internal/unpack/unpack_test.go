@@ -3,10 +3,12 @@ package unpack
 import (
 	"bytes"
 	"compress/gzip"
+	"errors"
 	"fmt"
 	"io"
 	"math/rand/v2"
 	"runtime"
+	"slices"
 	"testing"
 	"testing/iotest"
 
@@ -76,6 +78,78 @@ func TestMembersDoNotDependOnCores(t *testing.T) {
 	if alive := batchesAlive.Load(); alive != 0 {
 		t.Errorf("%d batches are left", alive)
 	}
+}
+
+// checkAgainstStandard holds a reader to compress/gzip: the same bytes from a
+// sound file, and damage, never the end, from any other.
+func checkAgainstStandard(t *testing.T, packed []byte, workers int) {
+	const limit = 1 << 20
+	if !IsGzip(packed) {
+		return
+	}
+	var want []byte
+	standard, wantErr := gzip.NewReader(bytes.NewReader(packed))
+	if wantErr == nil {
+		want, wantErr = io.ReadAll(io.LimitReader(standard, limit))
+	}
+	u := Open(t.Context(), bytes.NewReader(packed), Limits{Workers: workers})
+	defer u.Release()
+	got, err := io.ReadAll(io.LimitReader(u, limit))
+	_, damaged := errors.AsType[*Damage](err)
+	switch {
+	case len(want) == limit, damaged && wantErr != nil:
+	case err != nil:
+		t.Fatalf("got %v, want %v", err, wantErr)
+	case wantErr != nil && !isPadded(packed):
+		t.Fatalf("got %d bytes and the end, want %v", len(got), wantErr)
+	case !bytes.Equal(got, want):
+		t.Fatalf("got %d bytes, want %d", len(got), len(want))
+	}
+}
+
+// isPadded reports whether only zeros follow whole members, which gzip -d allows.
+func isPadded(packed []byte) bool {
+	rest := bytes.NewBuffer(packed)
+	for len(bytes.TrimLeft(rest.Bytes(), "\x00")) > 0 {
+		r, err := gzip.NewReader(rest)
+		if err != nil {
+			return false
+		}
+		r.Multistream(false)
+		if _, err := io.Copy(io.Discard, r); err != nil {
+			return false
+		}
+	}
+	return true
+}
+
+func threeMembers() []byte {
+	rng := rand.New(rand.NewPCG(5, 6))
+	return slices.Concat(member(words(rng, 600), 6), member(words(rng, 900), 9), member(words(rng, 50), 0))
+}
+
+func TestEveryCutAndFlip(t *testing.T) {
+	packed := threeMembers()
+	for at := range packed {
+		checkAgainstStandard(t, packed[:at], 1+at%2)
+		for bit := range 8 {
+			packed[at] ^= 1 << bit
+			checkAgainstStandard(t, packed, 1+bit%2)
+			packed[at] ^= 1 << bit
+		}
+	}
+}
+
+func FuzzGzip(f *testing.F) {
+	f.Add(threeMembers(), true)
+	f.Add(slices.Concat(member(nil, 6), member([]byte("a"), 6), make([]byte, 9)), false)
+	f.Fuzz(func(t *testing.T, packed []byte, parallel bool) {
+		workers := 1
+		if parallel {
+			workers = 2
+		}
+		checkAgainstStandard(t, packed, workers)
+	})
 }
 
 // longFrame compresses as zstd --long=29 does to a pipe.
