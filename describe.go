@@ -60,21 +60,12 @@ type Describer interface {
 	Describe() Info
 }
 
-// A Fingerprinter is a stage that has nothing to say but [Info.Fingerprint].
-type Fingerprinter interface {
-	Stage
-	Fingerprint() string
-}
-
 // Describe returns what a stage says of itself. Name, Version and Core are
 // always set.
 func Describe(stage Stage) Info {
 	var info Info
-	switch stage := stage.(type) {
-	case Describer:
-		info = stage.Describe()
-	case Fingerprinter:
-		info.Fingerprint = stage.Fingerprint()
+	if describer, ok := stage.(Describer); ok {
+		info = describer.Describe()
 	}
 	info.Name = stage.Name()
 	info.Version = cmp.Or(info.Version, 1)

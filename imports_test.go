@@ -33,8 +33,8 @@ var heavy = map[string][]string{
 	"cobra":          {},
 }
 
-// unchecked are helpers of tests and of the command line, which may link anything.
-var unchecked = []string{"internal/dev", "internal/cli", "extract/internal/labelled"}
+// unchecked are trainers, and helpers of tests and of the command line, which may link anything.
+var unchecked = []string{"internal/dev", "internal/cli", "extract/internal/labelled", "extract/internal/fast/train"}
 
 func under(path string, folders []string) bool {
 	return slices.ContainsFunc(folders, func(folder string) bool { return strings.HasPrefix(path+"/", folder+"/") })

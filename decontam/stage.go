@@ -12,6 +12,7 @@ import (
 	"github.com/refinedweb-go/refinedweb/internal/display"
 	"github.com/refinedweb-go/refinedweb/internal/fingerprint"
 	"github.com/refinedweb-go/refinedweb/internal/text/textstage"
+	"github.com/refinedweb-go/refinedweb/phase"
 )
 
 const stageName = "decontaminate"
@@ -38,7 +39,7 @@ func (x *Index) Stage() refinedweb.Stage {
 	return refinedweb.With(textstage.Step(stageName, fingerprint.Of(settings), x.judge), func(info *refinedweb.Info) {
 		info.Advice = advice
 		if x.config.Annotate {
-			info.Verdict = textstage.VerdictOf(contaminatedField, "contaminated")
+			info.Verdict = phase.VerdictOf(contaminatedField, "contaminated")
 			info.Columns = []refinedweb.Column{
 				{Name: contaminatedField, Kind: refinedweb.KindBool},
 				{Name: benchmarkField, Kind: refinedweb.KindString},

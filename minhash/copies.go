@@ -5,7 +5,7 @@ import (
 
 	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/internal/fingerprint"
-	"github.com/refinedweb-go/refinedweb/internal/text/textstage"
+	"github.com/refinedweb-go/refinedweb/phase"
 )
 
 // Copies holds the settings of exact-document deduplication: of documents
@@ -31,7 +31,7 @@ func (c Copies) Stage() refinedweb.Stage {
 	if c.KeepNewest {
 		oneBand.Keep = Newest
 	}
-	s := &stage{Config: oneBand, name: "copies", reason: "copy", mark: textstage.CopyMark, hash: hashWhole}
+	s := &stage{Config: oneBand, name: "copies", reason: "copy", mark: phase.CopyMark, hash: hashWhole}
 	return s.build(fingerprint.Of(c), fingerprint.Of(map[string]string{"format": keyFormat()}))
 }
 

@@ -17,7 +17,7 @@ import (
 
 	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/internal/fingerprint"
-	"github.com/refinedweb-go/refinedweb/internal/text/textstage"
+	"github.com/refinedweb-go/refinedweb/phase"
 )
 
 // A Unit is what shingles are made of.
@@ -100,7 +100,7 @@ func (c Config) Stage() refinedweb.Stage {
 	if err := c.Validate(); err != nil {
 		return refinedweb.Invalid("minhash", err)
 	}
-	s := &stage{Config: c, name: "minhash", reason: "near_duplicate", mark: textstage.NearDuplicateMark, hash: c.hash}
+	s := &stage{Config: c, name: "minhash", reason: "near_duplicate", mark: phase.NearDuplicateMark, hash: c.hash}
 	return s.build(fingerprint.Of(c), fingerprint.Of(keySettings{c.Bands, keyFormat(), c.Rows, c.Seed, c.Shingle, c.Unit, c.ZeroNumbers}))
 }
 

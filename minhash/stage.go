@@ -8,7 +8,6 @@ import (
 
 	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/internal/display"
-	"github.com/refinedweb-go/refinedweb/internal/text/textstage"
 	"github.com/refinedweb-go/refinedweb/phase"
 )
 
@@ -54,7 +53,7 @@ func keyFormat() string {
 func (s *stage) build(settings, keySettings string) refinedweb.Stage {
 	info := refinedweb.Info{Name: s.name, Fingerprint: settings, Index: keySettings, Columns: s.columns(), Advice: advice}
 	if s.Annotate {
-		info.Verdict = textstage.VerdictOf(s.mark, s.reason)
+		info.Verdict = phase.VerdictOf(s.mark, s.reason)
 	}
 	return phase.New(info, s)
 }

@@ -18,7 +18,6 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/refinedweb-go/refinedweb"
-	"github.com/refinedweb-go/refinedweb/internal/text/textstage"
 	"github.com/refinedweb-go/refinedweb/phase"
 	"github.com/refinedweb-go/refinedweb/phase/spill"
 )
@@ -52,7 +51,7 @@ func (algorithm) Plan(layout phase.Layout) phase.Plan {
 // unitsOf is split for a document. One that an earlier stage has marked as a
 // duplicate has no units, or it would make a repeat of all of its survivor.
 func (a algorithm) unitsOf(dst []unit, doc refinedweb.Document, isProtected bool) []unit {
-	if !isProtected && textstage.IsMarkedDuplicate(doc) {
+	if !isProtected && phase.IsMarkedDuplicate(doc) {
 		return dst[:0]
 	}
 	return a.split(dst[:0], doc.Text)

@@ -8,14 +8,13 @@ import (
 	"strings"
 
 	"github.com/refinedweb-go/refinedweb"
-	"github.com/refinedweb-go/refinedweb/internal/text/textstage"
 	"github.com/refinedweb-go/refinedweb/phase"
 	"github.com/refinedweb-go/refinedweb/phase/spill"
 )
 
 // The fields of an annotated document.
 const (
-	duplicateField = textstage.AllRepeatedMark
+	duplicateField = phase.AllRepeatedMark
 	spansField     = "paragraphs_byte_spans"
 )
 

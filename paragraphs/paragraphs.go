@@ -11,7 +11,6 @@ import (
 
 	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/internal/fingerprint"
-	"github.com/refinedweb-go/refinedweb/internal/text/textstage"
 	"github.com/refinedweb-go/refinedweb/phase"
 )
 
@@ -90,7 +89,7 @@ func (c Config) Stage() refinedweb.Stage {
 		Columns:     c.columns(),
 	}
 	if c.Annotate {
-		info.Verdict = textstage.VerdictOf(duplicateField, "all_repeated")
+		info.Verdict = phase.VerdictOf(duplicateField, "all_repeated")
 	}
 	return phase.New(info, algorithm{c})
 }

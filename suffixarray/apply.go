@@ -6,7 +6,6 @@ import (
 	"iter"
 
 	"github.com/refinedweb-go/refinedweb"
-	"github.com/refinedweb-go/refinedweb/internal/text/textstage"
 	"github.com/refinedweb-go/refinedweb/internal/tokens"
 	"github.com/refinedweb-go/refinedweb/phase"
 	"github.com/refinedweb-go/refinedweb/phase/spill"
@@ -107,7 +106,7 @@ func (j *joiner) read(doc refinedweb.Document) (marked, error) {
 	if err := j.outlines.Err(); err != nil {
 		return m, err
 	}
-	if textBytes != uint64(len(doc.Text)) && (textBytes != 0 || !textstage.IsMarkedDuplicate(doc)) {
+	if textBytes != uint64(len(doc.Text)) && (textBytes != 0 || !phase.IsMarkedDuplicate(doc)) {
 		return m, fmt.Errorf("%s has changed since it was scanned", doc.Origin)
 	}
 

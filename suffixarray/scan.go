@@ -22,7 +22,6 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/refinedweb-go/refinedweb"
-	"github.com/refinedweb-go/refinedweb/internal/text/textstage"
 	"github.com/refinedweb-go/refinedweb/phase"
 	"github.com/refinedweb-go/refinedweb/phase/spill"
 )
@@ -107,7 +106,7 @@ type scanner struct {
 
 func (sc *scanner) scan(doc refinedweb.Document) scanned {
 	text := doc.Text
-	if !sc.task.Protected && textstage.IsMarkedDuplicate(doc) {
+	if !sc.task.Protected && phase.IsMarkedDuplicate(doc) {
 		text = ""
 		if sc.task.Layout.Protected > 0 {
 			sc.task.Notes().Count(uncheckedCounter, 1)
