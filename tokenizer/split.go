@@ -4,11 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"strings"
 	"unicode"
 	"unicode/utf8"
-
-	"golang.org/x/text/unicode/rangetable"
 
 	"github.com/refinedweb-go/refinedweb/tokenizer/internal/pattern"
 )
@@ -47,22 +44,15 @@ var behaviors = map[string]behavior{
 	"MergedWithPrevious": mergedWithPrevious, "MergedWithNext": mergedWithNext,
 }
 
-const (
-	gpt2Pattern = `'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+`
-	// digitPattern is a numeral of Unicode 17, which Hugging Face's Digits follows.
-	digitPattern = `[\p{N}\x{11de0}-\x{11de9}\x{16ff4}-\x{16ff6}]`
-)
+const gpt2Pattern = `'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+`
+
+// digitPattern is a numeral of Unicode 17, which Hugging Face's Digits follows.
+func digitPattern() string { return "[" + pattern.Members(unicode.N, "17.0.0") + "]" }
 
 // punctuationPattern is ASCII's symbols and the punctuation of Unicode 8, which
 // Hugging Face's Punctuation follows. Two characters have changed category since.
 func punctuationPattern() string {
-	var members strings.Builder
-	rangetable.Visit(unicode.P, func(r rune) {
-		if unicode.Is(rangetable.Assigned("8.0.0"), r) {
-			fmt.Fprintf(&members, `\x{%x}`, r)
-		}
-	})
-	return "[$+<=>`|~^" + `\x{166d}\x{111c9}` + members.String() + "]"
+	return "[$+<=>`|~^" + `\x{166d}\x{111c9}` + pattern.Members(unicode.P, "8.0.0") + "]"
 }
 
 // add appends the steps of a pre-tokenizer.
@@ -105,9 +95,9 @@ func (p *preTokenizer) addPart(spec partSpec) error {
 		return p.addSplit(patternSpec{Regex: punctuationPattern()}, how, false)
 	case "Digits":
 		if spec.IndividualDigits {
-			return p.addSplit(patternSpec{Regex: digitPattern}, isolated, false)
+			return p.addSplit(patternSpec{Regex: digitPattern()}, isolated, false)
 		}
-		return p.addSplit(patternSpec{Regex: digitPattern + "+"}, isolated, false)
+		return p.addSplit(patternSpec{Regex: digitPattern() + "+"}, isolated, false)
 	case "WhitespaceSplit":
 		return p.addSplit(patternSpec{Regex: `\s+`}, removed, false)
 	case "CharDelimiterSplit":

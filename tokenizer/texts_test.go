@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"unicode"
 
 	"github.com/klauspost/compress/zstd"
 
@@ -48,18 +49,22 @@ func randomTexts(seed uint64, n int) []string {
 	return texts
 }
 
-// everyCharacter puts each character of the planes in use among others of
-// several classes, and between two accents that are out of order.
+// everyCharacter puts each character among others of several classes, and between
+// two accents that are out of order. Of the code points that are private, or that
+// Unicode has not given out, it takes a few.
 func everyCharacter() (texts []string) {
 	var b strings.Builder
-	for r := range rune(0x32400) {
-		b.WriteString(strings.ReplaceAll([]string{"a#1#.#", "A#b #\u0345#\u0334"}[r%2], "#", string(r)))
-		if r%512 == 511 {
+	for r := range rune(unicode.MaxRune + 1) {
+		if unicode.In(r, unicode.Cn, unicode.Co) && r%61 != 0 {
+			continue
+		}
+		b.WriteString(strings.ReplaceAll("a#1#.#b #\u0345#\u0334 ", "#", string(r)))
+		if b.Len() > 8<<10 {
 			texts = append(texts, b.String())
 			b.Reset()
 		}
 	}
-	return texts
+	return append(texts, b.String())
 }
 
 // readTexts returns the texts of a file, after the given stages.

@@ -1,12 +1,16 @@
 package pattern
 
 import (
+	"encoding/json"
 	"math/rand/v2"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
+	"unicode"
 	"unicode/utf8"
+
+	"github.com/refinedweb-go/refinedweb/internal/dev/testkit"
 )
 
 // randomSource returns an expression that package regexp reads as Oniguruma does.
@@ -85,11 +89,54 @@ func TestCutsChangeNoMatch(t *testing.T) {
 
 func TestWhatIsLackingIsNamed(t *testing.T) {
 	for source, want := range map[string]string{
-		`(?<=a)b`: "(?<", `^a`: "^", `\ba`: `\b`, `\w+`: `\w`, `\p{Greek}`: `\p{Greek}`, `[\p{L}&&[^a]]`: "&&", `[[:alpha:]]`: "[:",
+		`(?<=a)b`: "(?<", `^a`: "^", `\ba`: `\b`, `\w+`: `\w`, `\p{Emoji}`: `\p{Emoji}`, `[\p{L}&&[^a]]`: "&&", `[[:alpha:]]`: "[:",
 		`a++`: "++", `a(?!bc)`: "lookahead", `a*`: "empty", `(a`: "missing closing", `a{,2}`: "{,", `(a|b)*a(a|b){12}`: "too complex", `a\`: "backslash",
 	} {
 		if _, err := Compile(source); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: %v, want an error with %s", source, err, want)
+		}
+	}
+}
+
+// oniguruma prints, for each class, its members as one string.
+const oniguruma = `
+import json, sys
+from tokenizers import Regex, normalizers
+every = "".join(map(chr, [*range(0xd800), *range(0xe000, 0x110000)]))
+keep = lambda c: normalizers.Replace(Regex("[^" + c + "]+"), "").normalize_str
+known = keep("[^\\p{Cn}\\p{Co}]")(every)
+assert not keep("".join(sys.argv[1:]))(keep("\\p{Cn}\\p{Co}")(every))
+print(json.dumps([keep(c)(known) for c in sys.argv[1:]]))
+`
+
+func TestClassesMatchHuggingFaceOnEveryCodePoint(t *testing.T) {
+	if testing.Short() {
+		t.Skip()
+	}
+	classes := []string{`\s`, `\d`}
+	for _, name := range properties {
+		classes = append(classes, `\p{`+name+`}`)
+	}
+	out, err := testkit.Python(t, []string{"tokenizers"}, append([]string{"-c", oniguruma}, classes...)...).Output()
+	var want []string
+	if err != nil || json.Unmarshal(out, &want) != nil {
+		t.Fatal(err)
+	}
+	for i, class := range classes {
+		p, err := Compile(class)
+		if err != nil {
+			t.Fatal(err)
+		}
+		isMember := make([]bool, unicode.MaxRune+1)
+		for _, r := range want[i] {
+			isMember[r] = true
+		}
+		var encoded []byte
+		for r, want := range isMember {
+			encoded = utf8.AppendRune(encoded[:0], rune(r))
+			if got := p.Match(encoded) > 0; got != want && utf8.ValidRune(rune(r)) {
+				t.Fatalf("%s matches %U: %t", class, r, got)
+			}
 		}
 	}
 }
