@@ -79,10 +79,10 @@ func (c Config) writesTokens() bool {
 func (c Config) Validate() error { return errors.Join(c.validateFormat(), c.Deal.Validate()) }
 
 func (c Config) validateFormat() error {
-	const llmcMargin = 2 // a shard runs over by the end of its last document
+	const llmcTokens = 1e9 // llm.c seeks by an int, and a shard runs over by the end of its last document
 	switch {
-	case c.Format == string(tokenfile.LLMC) && cmp.Or(c.ShardTokens, c.ShardBytes/2) > tokenfile.MaxLLMCTokens/llmcMargin+1:
-		return errors.New("a shard for llm.c can be at most 2 GiB, or a billion tokens")
+	case c.Format == string(tokenfile.LLMC) && cmp.Or(c.ShardTokens, c.ShardBytes/2) > llmcTokens:
+		return errors.New("a shard for llm.c can be at most 2 GB, or a billion tokens")
 	case c.TokenizerName != "" && c.Format != string(tokenfile.Nanotron):
 		return errors.New("only nanotron's files name their tokenizer")
 	case c.writesTokens():

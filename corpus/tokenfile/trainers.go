@@ -12,14 +12,14 @@ import (
 
 const (
 	llmcHeaderBytes = 256 * 4
-	// MaxLLMCTokens is the most tokens that llm.c's header can count.
-	MaxLLMCTokens = math.MaxInt32
+	// maxLLMCTokens is the most tokens that llm.c's header can count.
+	maxLLMCTokens = math.MaxInt32
 )
 
 // finishLLMC writes the header that llm.c has for GPT-2's 16 bits, or for Llama 3's 32.
 func (w *Writer) finishLLMC() error {
-	if w.tokens > MaxLLMCTokens {
-		return fmt.Errorf("a file for llm.c holds at most %d tokens, and this one has %d", MaxLLMCTokens, w.tokens)
+	if w.tokens > maxLLMCTokens {
+		return fmt.Errorf("a file for llm.c holds at most %d tokens, and this one has %d", maxLLMCTokens, w.tokens)
 	}
 	magic, version := uint32(20240520), uint32(1)
 	if w.config.Width == 4 {
