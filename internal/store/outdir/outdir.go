@@ -5,6 +5,8 @@ package outdir
 const (
 	// Data is the folder of finished shards.
 	Data = "data"
+	// Rejected is the folder of bad records, and on request of all dropped documents.
+	Rejected = "rejected"
 	// URLs is the folder of the set of kept URLs.
 	URLs = "urls"
 	// Manifest is written first, and so marks the folder as a job's.

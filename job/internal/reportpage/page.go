@@ -5,11 +5,9 @@
 package reportpage
 
 import (
-	"bytes"
 	"cmp"
 	_ "embed"
 	"fmt"
-	"html/template"
 	"maps"
 	"slices"
 	"strings"
@@ -23,6 +21,8 @@ var source string
 
 // longestList is the most rows that a table shows.
 const longestList = 20
+
+func shortened[T any](list []T) []T { return list[:min(len(list), longestList)] }
 
 // A Page is all that the report shows.
 type Page struct {
@@ -41,27 +41,14 @@ type File struct {
 }
 
 // HTML renders the page.
-func (p Page) HTML() ([]byte, error) {
-	page, err := template.New("page").Funcs(template.FuncMap{
-		"count": display.Count, "bytes": display.Bytes, "removed": removed,
-		"percent": func(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) },
-		"number":  func(x float64) string { return fmt.Sprintf("%.6g", x) },
-	}).Parse(source)
-	if err != nil {
-		return nil, err
-	}
-	var out bytes.Buffer
-	err = page.Execute(&out, p.view())
-	return out.Bytes(), err
-}
-
-// removed returns the share that is lost between in and out.
-func removed(in, out int64) float64 { return float64(in-out) / float64(max(in, 1)) }
+func (p Page) HTML() ([]byte, error) { return Render(source, p.view()) }
 
 type view struct {
 	Page
 	First, Last        *refinedweb.StageReport
 	Stages             []stage
+	HasTokens          bool
+	Lengths            *Chart // of the kept documents
 	Domains, Languages []row
 	Times              []row
 	Lossiest           []File
@@ -78,7 +65,7 @@ func rows(counts map[string]int64) []row {
 	var list []row
 	names := display.Commonest(counts, longestList)
 	for _, name := range names {
-		list = append(list, row{name, display.Count(counts[name]), float64(counts[name]) / float64(max(counts[names[0]], 1))})
+		list = append(list, row{name, display.Count(counts[name]), share(counts[name], counts[names[0]])})
 	}
 	return list
 }
@@ -86,30 +73,38 @@ func rows(counts map[string]int64) []row {
 func (p Page) view() view {
 	all := p.Report.Stages
 	v := view{Page: p, First: all[0], Last: all[len(all)-1], Domains: rows(p.Report.Domains)}
-	v.Damaged = p.Report.Damaged[:min(len(p.Report.Damaged), longestList)]
+	v.Damaged = shortened(p.Report.Damaged)
 	languages := map[string]int64{}
 	var slowest float64
 	var most int64
 	for _, s := range all {
-		slowest, most = max(slowest, p.Seconds[s.Name]), max(most, s.DocsIn, s.DocsOut)
+		slowest = max(slowest, p.Seconds[s.Name])
+		most = max(most, s.DocsIn, s.DocsOut)
+		v.HasTokens = v.HasTokens || s.TokensOut > 0
 	}
-	for _, s := range all {
+	for i, s := range all {
 		shown := newStage(s, languages)
-		shown.Kept, shown.Lost = float64(s.DocsOut)/float64(max(most, 1)), float64(max(s.DocsIn-s.DocsOut, 0))/float64(max(most, 1))
+		shown.Kept = share(s.DocsOut, most)
+		shown.Lost = share(max(s.DocsIn-s.DocsOut, 0), most)
 		shown.Reference = p.Reference[s.Name]
+		if i > 0 && (s.TokensOut > 0 || s.BytesOut == 0) {
+			shown.TokensIn = all[i-1].TokensOut
+		}
 		v.Stages = append(v.Stages, shown)
 		v.Times = append(v.Times, row{s.Name, fmt.Sprintf("%.2f s", p.Seconds[s.Name]), p.Seconds[s.Name] / cmp.Or(slowest, 1)})
 	}
 	v.Languages = rows(languages)
-	v.Lossiest = slices.SortedStableFunc(slices.Values(p.Files), func(a, b File) int {
+	v.Lengths = LengthCharts(v.Last.Lengths)[0]
+	v.Lossiest = shortened(slices.SortedStableFunc(slices.Values(p.Files), func(a, b File) int {
 		return cmp.Compare(removed(b.DocsIn, b.DocsOut), removed(a.DocsIn, a.DocsOut))
-	})[:min(len(p.Files), longestList)]
+	}))
 	return v
 }
 
 type stage struct {
 	*refinedweb.StageReport
 	Kept, Lost, Reference float64
+	TokensIn              int64 // 0 unless there are estimates on both sides of the stage
 	Reasons, Counts       []row
 	Rules                 []rule
 	Dropped               []group // for reasons that have no measure
@@ -144,7 +139,7 @@ func newStage(s *refinedweb.StageReport, languages map[string]int64) stage {
 		shown.Rules = append(shown.Rules, newRule(h, samples["rejected:"+h.Rule]))
 		delete(samples, "rejected:"+h.Rule)
 	}
-	slices.SortStableFunc(shown.Rules, func(a, b rule) int { return cmp.Compare(b.Failed, a.Failed) })
+	slices.SortStableFunc(shown.Rules, func(a, b rule) int { return cmp.Compare(b.Failed(), a.Failed()) })
 	for _, kind := range slices.Sorted(maps.Keys(samples)) {
 		if reason, ok := strings.CutPrefix(kind, "rejected:"); ok {
 			shown.Dropped = append(shown.Dropped, group{Title: reason, Samples: samples[kind]})
@@ -152,6 +147,7 @@ func newStage(s *refinedweb.StageReport, languages map[string]int64) stage {
 			shown.Findings = append(shown.Findings, group{cmp.Or(titles[kind], kind), kind == "edited", samples[kind]})
 		}
 	}
-	shown.Dropped, shown.Findings = shown.Dropped[:min(len(shown.Dropped), longestList)], shown.Findings[:min(len(shown.Findings), longestList)]
+	shown.Dropped = shortened(shown.Dropped)
+	shown.Findings = shortened(shown.Findings)
 	return shown
 }
