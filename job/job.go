@@ -98,6 +98,8 @@ type About struct {
 	// Mask, if set, rewrites the text that the report and the evidence quote,
 	// in addition to the masks of the stages.
 	Mask func(string) string `json:"-"`
+	// CountTokens, if set, gives the report a funnel in tokens. See [refinedweb.Pipeline.CountTokens].
+	CountTokens func(text string) int `json:"-"`
 }
 
 // A Plan lists a job's phases. Each starts when the one before has ended.

@@ -18,7 +18,7 @@ import (
 // Places in the output folder.
 const (
 	dataDir     = outdir.Data
-	rejectedDir = "rejected"
+	rejectedDir = outdir.Rejected
 	evidenceDir = "evidence"
 	indexDir    = "index"
 	reportFile  = outdir.Report

@@ -156,6 +156,8 @@ func (t *task) pipeline(stages ...refinedweb.Stage) *refinedweb.Pipeline {
 		TempDir: t.Dir,
 		GroupBy: t.w.SplitBy,
 		Mask:    t.w.mask(),
+
+		CountTokens: t.w.About.CountTokens,
 	}
 }
 

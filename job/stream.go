@@ -37,6 +37,7 @@ func (j *Job) stream(ctx context.Context, out io.Writer) (*Report, error) {
 		Memory:      w.Memory,
 		SkipDamaged: w.SkipDamaged,
 		Mask:        w.About.Mask,
+		CountTokens: w.About.CountTokens,
 		Progress:    w.Progress,
 		Bad: refinedweb.SinkFunc(func(doc refinedweb.Document) error {
 			w.Log.Warn(fmt.Sprintf("bad record at %s: %s", doc.Origin, doc.Fields.Text(refinedweb.RejectedErrorField)))

@@ -27,3 +27,16 @@ func TestCompareOpensAJobOfTheReleaseAndChangesNothing(t *testing.T) {
 		t.Error("a job was changed")
 	}
 }
+
+func TestFunnelInTokensIsNearTheCount(t *testing.T) {
+	output, report := runJob(t, "run", "--stages", "extract,minhash,tokens", sample)
+	last := report.Stages[len(report.Stages)-1]
+	if counted := last.Notes.Counts["tokens"]; 10*last.TokensOut < 8*counted || 10*last.TokensOut > 12*counted {
+		t.Errorf("it estimates %d tokens, and counts %d", last.TokensOut, counted)
+	}
+	for _, want := range []string{"Tokens removed", "Lengths of kept documents"} {
+		if !strings.Contains(content(t, output, "report.html"), want) {
+			t.Errorf("the page lacks %q", want)
+		}
+	}
+}

@@ -70,6 +70,9 @@ func TestJobsOfTheReleaseResumeUnderTheirSettings(t *testing.T) {
 		must(t, err)
 		want, err := job.ReadReport(finished)
 		must(t, err)
+		for _, stage := range got.Stages {
+			stage.TokensOut = 0 // the release estimated none
+		}
 		if !slices.Equal(texts(t, folder), texts(t, finished)) || got.String() != want.String() || !slices.Equal(got.Files, want.Files) {
 			t.Errorf("%s ends with\n%s\nand the release's with\n%s", folder, got, want)
 		}

@@ -27,6 +27,9 @@ func (c Config) readKept(ctx context.Context, run Run, visit visitor) error {
 	if run.Report.Shards != nil && run.Report.SplitBy == "" {
 		return incomparable(run.Output + " is an export")
 	}
+	if _, err := os.Stat(filepath.Join(run.Output, outdir.Index)); err == nil {
+		return incomparable(run.Output + " is an index")
+	}
 	return c.read(ctx, run, outdir.Data, visit)
 }
 
