@@ -9,8 +9,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/extension"
+	"github.com/yuin/goldmark/v2/extension"
+	"github.com/yuin/goldmark/v2/parser"
+	tohtml "github.com/yuin/goldmark/v2/renderer/html"
 	"golang.org/x/net/html"
 
 	"github.com/refinedweb-go/refinedweb/internal/text/verbatim"
@@ -189,7 +190,8 @@ func readVerbatim(text string) (found []string, rows int) {
 var anyTag = regexp.MustCompile(`</?\w+>`)
 
 func TestCommonMarkReadsBackTheSameStructure(t *testing.T) {
-	parser := goldmark.New(goldmark.WithExtensions(extension.Table, extension.Strikethrough))
+	reader := parser.New(parser.WithExtensions(extension.TableParser, extension.StrikethroughParser))
+	writer := tohtml.New(tohtml.WithExtensions(extension.TableHTMLRenderer, extension.StrikethroughHTMLRenderer))
 	for seed := range trials() {
 		page := randomPage(seed, "x", "a+b").String()
 		text, err := renderAll(Markdown).Text([]byte(page), "", "")
@@ -197,7 +199,7 @@ func TestCommonMarkReadsBackTheSameStructure(t *testing.T) {
 			t.Fatal(err)
 		}
 		var back bytes.Buffer
-		if err := parser.Convert([]byte(text), &back); err != nil {
+		if err := writer.Render(&back, []byte(text), reader.Parse([]byte(text))); err != nil {
 			t.Fatal(err)
 		}
 		hasLongRun := strings.Contains(anyTag.ReplaceAllString(page, ""), "````")

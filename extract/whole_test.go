@@ -54,7 +54,7 @@ func withoutSpace(s string) string { return strings.Join(strings.Fields(s), "") 
 var (
 	fencedCode   = regexp.MustCompile("(?ms)^```[^\n]*\n(.*?)\n```$")
 	dollarTeX    = regexp.MustCompile(`(?s)\$\$(.+?)\$\$|\$([^\s$\d][^$]*?)\$`)
-	backslashTeX = regexp.MustCompile(`(?s)\\\((.+?)\\\)|\\\[(.+?)\\\]`)
+	backslashTeX = regexp.MustCompile(`(?s)\\\((.+?)\\\)|\\\[(.+?)\\\]|\$\$(.+?)\$\$`)
 	// spelling is what two converters of MathML may write differently.
 	spelling = regexp.MustCompile(`\\(left|right|mathrm|text|mathbf|mathit|displaystyle|q?quad)\b|\\,|\\(begin|end)\{\w+\}|[{}&\s]`)
 )
@@ -84,14 +84,25 @@ func TestMarkupComesOutWhole(t *testing.T) {
 }
 
 // The answers come from the tree that x/net/html builds. $REFINEDWEB_CRAWL is a
-// folder of WARC files of manuals, of which the first is read.
+// folder of WARC files of manuals.
 func TestManualsComeOutWhole(t *testing.T) {
 	files, _ := filepath.Glob(filepath.Join(os.Getenv("REFINEDWEB_CRAWL"), "*.warc.gz"))
 	if len(files) == 0 || testing.Short() {
 		t.Skip("REFINEDWEB_CRAWL is not set, or the test is to be short")
 	}
 	code, formulas := tally{name: "blocks of code"}, tally{name: "formulas"}
-	for doc, err := range refinedweb.New().All(t.Context(), corpus.Read(files[0])) {
+	for _, file := range files {
+		tallyManual(t, file, &code, &formulas)
+	}
+	code.check(t)
+	formulas.check(t)
+}
+
+// tallyManual counts the code and formulas in the first pages of a file.
+func tallyManual(t *testing.T, file string, code, formulas *tally) {
+	const mostPages = 250
+	pages := 0
+	for doc, err := range refinedweb.New().All(t.Context(), corpus.Read(file)) {
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -109,9 +120,12 @@ func TestManualsComeOutWhole(t *testing.T) {
 		for _, tex := range found.formulas {
 			formulas.add(t, doc.URL, tex, hasFormula(text, tex))
 		}
+		pages++
+		if pages == mostPages {
+			break
+		}
 	}
-	code.check(t)
-	formulas.check(t)
+	t.Logf("up to %s: code %d of %d, formulas %d of %d", filepath.Base(file), code.whole, code.all, formulas.whole, formulas.all)
 }
 
 // technical is the code and formulas of a page, as Sphinx, Doxygen, DocBook,
@@ -122,7 +136,7 @@ func (f *technical) walk(n *html.Node) {
 	switch {
 	case n.Type == html.TextNode:
 		for _, match := range backslashTeX.FindAllStringSubmatch(n.Data, -1) {
-			f.formulas = append(f.formulas, match[1]+match[2])
+			f.formulas = append(f.formulas, match[1]+match[2]+match[3])
 		}
 	case slices.Contains([]string{"script", "style", "code", "tt", "title", "nav"}, n.Data), hasClass(n, "linenos"):
 	case n.Data == "pre":
