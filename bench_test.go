@@ -18,7 +18,7 @@ func BenchmarkOverhead(b *testing.B) {
 	for i := range docs {
 		docs[i] = doc{
 			Text:   strings.Repeat("Some words. ", 16),
-			URL:    fmt.Sprintf("https://site%d.example/%d", i%500, i),
+			URL:    fmt.Sprintf("https://site%d.example/%d", i%2*i, i),
 			Origin: refinedweb.Origin{File: "shard.jsonl", Position: int64(i + 1)},
 		}
 	}
@@ -34,6 +34,7 @@ func BenchmarkOverhead(b *testing.B) {
 		{"iterator", refinedweb.FromSeq(slices.Values(docs)), nil},
 		{"one step", source, []refinedweb.Stage{keep}},
 		{"six steps", source, slices.Repeat([]refinedweb.Stage{keep}, 6)},
+		{"iterator and six steps", refinedweb.FromSeq(slices.Values(docs)), slices.Repeat([]refinedweb.Stage{keep}, 6)},
 		{"dropping", source, []refinedweb.Stage{drop}},
 		{"stream", source, []refinedweb.Stage{passOn{}}},
 	} {

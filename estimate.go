@@ -1,7 +1,6 @@
 package refinedweb
 
 import (
-	"hash/crc32"
 	"math"
 	"strings"
 	"unicode/utf8"
@@ -55,7 +54,7 @@ func sampleTokens(doc *Document, countTokens func(string) int) TokenSample {
 	stretch := int(weight) * windowBytes
 
 	// The first window may start before the text, or its first bytes would be drawn too seldom.
-	seed := uint64(doc.Origin.Position) + uint64(crc32.ChecksumIEEE([]byte(doc.URL)))
+	seed := uint64(doc.Origin.Position) + uint64(len(doc.URL))<<32
 	offset := int(seed * 0x9e3779b97f4a7c15 >> 32 * uint64(stretch) >> 32)
 	for start := offset - windowBytes + 1; start < len(doc.Text); start += stretch {
 		window := doc.Text[wordStart(doc.Text, start):wordStart(doc.Text, start+windowBytes)]

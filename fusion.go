@@ -1,7 +1,6 @@
 package refinedweb
 
 import (
-	"errors"
 	"iter"
 	"sync"
 	"time"
@@ -20,11 +19,19 @@ type fusion struct {
 	wrapped bool
 }
 
-// A visit is one document's passage through a fusion.
+// An arrival is a document for the steps or, in its place, one that an earlier
+// stage has set aside.
+type arrival struct {
+	doc   Document
+	aside *aside
+}
+
+// A visit is what came of an arrival.
 type visit struct {
-	doc     Document
-	passed  []tally // on leaving each step that kept it
-	err     error   // from the step that did not
+	doc     *Document
+	passed  []tally  // on leaving each step that kept it
+	dropped *verdict // by the step that did not
+	err     error    // of that step, if it failed instead
 	records []record
 	aside   *aside // set instead of all else
 }
@@ -37,10 +44,23 @@ type record struct {
 
 // A worker has notes of its own for each step, so that workers never contend.
 type worker struct {
-	notes []Notes
+	notes   []Notes
+	tallies []tally // room for those of the next visits
 	// These are of the document in hand.
 	records []record
 	draft   draft
+}
+
+// takeTallies returns an empty slice with room for a tally of each step.
+func (w *worker) takeTallies() []tally {
+	const visits = 64
+	steps := len(w.notes)
+	if len(w.tallies) < steps {
+		w.tallies = make([]tally, visits*steps)
+	}
+	taken := w.tallies[:0:steps]
+	w.tallies = w.tallies[steps:]
+	return taken
 }
 
 func (f fusion) newWorker() *worker {
@@ -56,16 +76,21 @@ func (f fusion) newWorker() *worker {
 func (f fusion) process(in iter.Seq[Document]) iter.Seq[Document] {
 	return func(yield func(Document) bool) {
 		workers := make([]*worker, f.runs[0].Workers())
-		for i := range workers {
-			workers[i] = f.newWorker()
-		}
 		defer f.mergeNotes(workers)
-		work := func(worker int, v visit) visit { return f.visit(v, workers[worker]) }
-		for v := range ordered.Map(f.runs[0], f.arrivals(in), visit.footprint, work) {
+		work := func(i int, a arrival) visit {
+			if a.aside != nil {
+				return visit{aside: a.aside}
+			}
+			if workers[i] == nil {
+				workers[i] = f.newWorker()
+			}
+			return f.visit(new(a.doc), workers[i])
+		}
+		for v := range ordered.Map(f.runs[0], f.arrivals(in), arrival.footprint, work) {
 			if !f.settle(v) {
 				continue
 			}
-			if !yield(v.doc) {
+			if !yield(*v.doc) {
 				return
 			}
 		}
@@ -74,38 +99,39 @@ func (f fusion) process(in iter.Seq[Document]) iter.Seq[Document] {
 
 func (f fusion) mergeNotes(workers []*worker) {
 	for _, w := range workers {
+		if w == nil {
+			continue
+		}
 		for i, run := range f.runs {
 			run.Notes().add(&w.notes[i])
 		}
 	}
 }
 
-func (v visit) footprint() int {
-	if v.aside != nil {
-		return v.aside.doc.footprint()
+func (a arrival) footprint() int {
+	if a.aside != nil {
+		return a.aside.doc.footprint()
 	}
-	return v.doc.footprint()
+	return a.doc.footprint()
 }
 
 // arrivals merges the input with what earlier stages set aside meanwhile, so
 // that the side sinks too are written in an order that no timing can change.
-func (f fusion) arrivals(in iter.Seq[Document]) iter.Seq[visit] {
-	return func(yield func(visit) bool) {
+func (f fusion) arrivals(in iter.Seq[Document]) iter.Seq[arrival] {
+	return func(yield func(arrival) bool) {
 		var mu sync.Mutex // a stream stage may reject from goroutines of its own
 		open := true
-		send := func(v visit) bool {
+		send := func(a arrival) bool {
 			mu.Lock()
 			defer mu.Unlock()
-			open = open && yield(v)
+			open = open && yield(a)
 			return open
 		}
-		if !f.wrapped {
-			queue := func(a aside) { send(visit{aside: &a}) }
-			f.runs[0].queue.Store(&queue)
-			defer f.runs[0].queue.Store(nil)
-		}
+		queue := func(a aside) { send(arrival{aside: &a}) }
+		f.runs[0].queue.CompareAndSwap(nil, &queue) // fusions in one wrapper share a run
+		defer f.runs[0].queue.CompareAndSwap(&queue, nil)
 		for doc := range in {
-			if !send(visit{doc: doc}) {
+			if !send(arrival{doc: doc}) {
 				return
 			}
 		}
@@ -113,29 +139,29 @@ func (f fusion) arrivals(in iter.Seq[Document]) iter.Seq[visit] {
 }
 
 // visit takes a document through the steps, up to the first that rejects it.
-func (f fusion) visit(v visit, w *worker) visit {
-	if v.aside != nil {
-		return v
-	}
-	v.passed = make([]tally, 0, len(f.steps))
-	start := time.Now()
-	var spent time.Duration
+func (f fusion) visit(doc *Document, w *worker) visit {
+	v := visit{doc: doc, passed: w.takeTallies()}
+	start := sinceStartUp()
 	for i, s := range f.steps {
-		before := v.doc
-		v.err = s.call(f.runs[i].Context(), &v.doc, &w.notes[i])
-		now := time.Since(start)
-		w.notes[i].Spend(now - spent)
-		spent = now
-		if v.err != nil {
+		run, notes := f.runs[i], &w.notes[i]
+		text, page := doc.Text, doc.Page
+		v.dropped, v.err = s.judge(run.Context(), doc, notes)
+		end := sinceStartUp()
+		notes.Spend(end - start)
+		start = end
+		if v.dropped != nil {
+			notes.sampleRejected(*doc, v.dropped.reason)
+		}
+		if v.dropped != nil || v.err != nil {
 			break
 		}
-		if i > 0 && v.doc.Text == before.Text && v.doc.Page == nil && before.Page == nil {
+		if i > 0 && doc.Text == text && doc.Page == nil && page == nil {
 			// The same text need not be tokenised again.
 			same := v.passed[i-1]
-			same.group = f.runs[i].Group(v.doc)
+			same.group = run.Group(*doc)
 			v.passed = append(v.passed, same)
 		} else {
-			v.passed = append(v.passed, f.runs[i].measure(v.doc))
+			v.passed = append(v.passed, run.measure(doc))
 		}
 	}
 	v.records = w.records
@@ -144,7 +170,13 @@ func (f fusion) visit(v visit, w *worker) visit {
 	return v
 }
 
-// settle counts a visit, and reports whether its document goes on.
+var startUp = time.Now()
+
+// sinceStartUp reads one clock, where time.Now reads two.
+func sinceStartUp() time.Duration { return time.Since(startUp) }
+
+// settle counts a visit, and reports whether its document goes on. It runs on
+// one goroutine, so all that need not be done in order is left to visit.
 func (f fusion) settle(v visit) bool {
 	if v.aside != nil {
 		f.runs[0].setAside(*v.aside)
@@ -158,14 +190,13 @@ func (f fusion) settle(v visit) bool {
 			f.runs[i].emitted(t)
 		}
 	}
-	if v.err == nil {
-		return true
+	switch {
+	case v.dropped != nil:
+		f.runs[len(v.passed)].reject(*v.doc, *v.dropped)
+		return false
+	case v.err != nil:
+		f.runs[len(v.passed)].Fail(v.doc.blame(v.err))
+		return false
 	}
-	run := f.runs[len(v.passed)]
-	if why, ok := errors.AsType[*verdict](v.err); ok {
-		run.RejectBad(v.doc, why.reason, why.cause)
-	} else {
-		run.Fail(v.doc.blame(v.err))
-	}
-	return false
+	return true
 }

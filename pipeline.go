@@ -6,7 +6,7 @@ import (
 	"iter"
 	"reflect"
 	"slices"
-	"sync/atomic"
+	"sync"
 )
 
 // New returns a pipeline of the given stages, with chains flattened.
@@ -129,18 +129,14 @@ func leadingSteps(stages []Stage) []*step {
 // run's first error, and turns a panic into one.
 func (r *Run) guard(in iter.Seq[Document], process func(*Run, iter.Seq[Document]) iter.Seq[Document]) iter.Seq[Document] {
 	return func(yield func(Document) bool) {
-		var current atomic.Pointer[Document] // the stage may read on another goroutine
+		var current lastRead
 		downstream := false
 		defer func() {
 			if downstream {
 				return // not this stage's panic
 			}
 			if p := recover(); p != nil {
-				err := panicError(p)
-				if doc := current.Load(); doc != nil {
-					err = doc.blame(err)
-				}
-				r.Fail(err)
+				r.Fail(current.blame(panicError(p)))
 			}
 		}()
 		if r.Err() != nil {
@@ -148,7 +144,7 @@ func (r *Run) guard(in iter.Seq[Document], process func(*Run, iter.Seq[Document]
 		}
 		tracked := func(yield func(Document) bool) {
 			for doc := range in {
-				current.Store(&doc)
+				current.set(doc)
 				if !yield(doc) {
 					r.stopReading()
 					return
@@ -159,7 +155,7 @@ func (r *Run) guard(in iter.Seq[Document], process func(*Run, iter.Seq[Document]
 			if r.Err() != nil {
 				return
 			}
-			r.emitted(r.measure(doc))
+			r.emitted(r.measure(&doc))
 			downstream = true
 			more := yield(doc)
 			downstream = false
@@ -168,4 +164,28 @@ func (r *Run) guard(in iter.Seq[Document], process func(*Run, iter.Seq[Document]
 			}
 		}
 	}
+}
+
+// A lastRead is the document that a stream stage took last, which it may do on
+// a goroutine of its own.
+type lastRead struct {
+	mu    sync.Mutex
+	doc   Document
+	isSet bool
+}
+
+func (l *lastRead) set(doc Document) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.doc = doc
+	l.isSet = true
+}
+
+func (l *lastRead) blame(err error) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if !l.isSet {
+		return err
+	}
+	return l.doc.blame(err)
 }

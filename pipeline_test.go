@@ -187,13 +187,28 @@ func TestRejectedDocumentsComeInInputOrder(t *testing.T) {
 		}
 		return d.Origin.Position%3 != 0
 	})
+	wrapped := wrapper{refinedweb.Chain(multiples(5), multiples(11))}
 	rejected := &recorder{}
-	p := refinedweb.Pipeline{Stages: []refinedweb.Stage{multiples(7), threes, multiples(2)}, Workers: 8, Rejected: rejected}
+	p := refinedweb.Pipeline{Stages: []refinedweb.Stage{multiples(7), wrapped, threes, multiples(2)}, Workers: 8, Rejected: rejected}
 	if _, err := p.Run(t.Context(), refinedweb.FromSeq(numbered(5000)), &recorder{}); err != nil {
 		t.Fatal(err)
 	}
 	if len(rejected.positions) < 3000 || !slices.IsSorted(rejected.positions) {
 		t.Errorf("%d rejected, sorted: %v", len(rejected.positions), slices.IsSorted(rejected.positions))
+	}
+}
+
+func TestACommonHostOutlastsManyRareOnes(t *testing.T) {
+	var docs []doc
+	for i := range 20_000 {
+		docs = append(docs, doc{URL: fmt.Sprintf("https://%d.example/", i)})
+		if i%100 == 0 {
+			docs = append(docs, doc{URL: "https://me@Common.example?q"})
+		}
+	}
+	report, err := refinedweb.New().Run(t.Context(), refinedweb.FromSeq(slices.Values(docs)), nil)
+	if err != nil || report.Domains["common.example"] != 200 || len(report.Domains) > 100 {
+		t.Errorf("got %v, %v", report.Domains, err)
 	}
 }
 

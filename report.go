@@ -75,7 +75,9 @@ func (r *Report) Add(other *Report) {
 	}
 	r.Damaged = append(r.Damaged, other.Damaged...)
 	r.Domains = addCounts(r.Domains, other.Domains)
-	r.trimDomains(maxDomains)
+	if len(r.Domains) >= maxHosts {
+		r.Domains = commonest(r.Domains, maxHosts/2)
+	}
 }
 
 // Add adds another run's counts and notes for the same stage to s.
@@ -144,35 +146,6 @@ func (s *StageReport) rejected() (n int64) {
 		n += count
 	}
 	return n
-}
-
-const (
-	reportedDomains = 100
-	maxDomains      = 2000
-)
-
-func (r *Report) countDomain(url string) {
-	_, host, _ := strings.Cut(url, "://")
-	if end := strings.IndexAny(host, "/?#"); end >= 0 {
-		host = host[:end]
-	}
-	host = host[strings.LastIndexByte(host, '@')+1:]
-	if host == "" || len(host) > 255 {
-		return
-	}
-	r.Domains[strings.Clone(strings.ToLower(host))]++ // a clone, so as not to pin the record
-	r.trimDomains(maxDomains)
-}
-
-// trimDomains forgets the rarer hosts, once there are twice as many as to keep.
-func (r *Report) trimDomains(keep int) {
-	if len(r.Domains) >= 2*keep {
-		kept := make(map[string]int64, keep)
-		for _, host := range display.Commonest(r.Domains, keep) {
-			kept[host] = r.Domains[host]
-		}
-		r.Domains = kept
-	}
 }
 
 func addCounts(to, from map[string]int64) map[string]int64 {

@@ -171,25 +171,34 @@ func (r *Run) Reject(doc Document, reason string) { r.RejectBad(doc, reason, nil
 // rather than unwanted. It also goes to the pipeline's sink for bad records,
 // with the cause. A record that could not be parsed has its raw bytes as text.
 func (r *Run) RejectBad(doc Document, reason string, cause error) {
+	r.Notes().sampleRejected(doc, reason)
+	r.reject(doc, verdict{reason, cause})
+}
+
+func (n *Notes) sampleRejected(doc Document, reason string) {
+	n.Sample("rejected:"+reason, Sample{Document: doc.Name(), URL: doc.URL, Text: doc.Text})
+}
+
+func (r *Run) reject(doc Document, why verdict) {
 	group := r.Group(doc)
 	r.mu.Lock()
-	r.stage.Rejected[reason]++
+	r.stage.Rejected[why.reason]++
 	if r.config.GroupBy != "" {
-		r.stage.group(group).Rejected[reason]++
+		r.stage.group(group).Rejected[why.reason]++
 	}
 	r.mu.Unlock()
-	r.Notes().Sample("rejected:"+reason, Sample{Document: doc.Name(), URL: doc.URL, Text: doc.Text})
-	if cause != nil {
+	isBad := why.cause != nil
+	if isBad {
 		r.Notes().Count("bad_records", 1)
 	}
 
-	if r.config.Rejected == nil && (cause == nil || r.config.Bad == nil) {
+	if r.config.Rejected == nil && (!isBad || r.config.Bad == nil) {
 		return
 	}
 	doc = r.label(doc, RejectedStageField, RejectedOriginField)
-	doc.Fields.SetText(RejectedReasonField, reason)
-	if cause != nil {
-		doc.Fields.SetText(RejectedErrorField, cause.Error())
+	doc.Fields.SetText(RejectedReasonField, why.reason)
+	if isBad {
+		doc.Fields.SetText(RejectedErrorField, why.cause.Error())
 		r.setAside(aside{r.config.Bad, doc})
 	}
 	r.setAside(aside{r.config.Rejected, doc})
@@ -283,10 +292,10 @@ type tally struct {
 	tokens TokenSample
 }
 
-func (r *Run) measure(doc Document) tally {
-	t := tally{size: doc.Size(), group: r.Group(doc)}
+func (r *Run) measure(doc *Document) tally {
+	t := tally{size: doc.Size(), group: r.Group(*doc)}
 	if r.config.CountTokens != nil {
-		t.tokens = sampleTokens(&doc, r.config.CountTokens)
+		t.tokens = sampleTokens(doc, r.config.CountTokens)
 	}
 	return t
 }

@@ -15,6 +15,7 @@ type session struct {
 	ctx    context.Context
 	cancel context.CancelCauseFunc
 	report *Report
+	hosts  hostCounter // of the documents that are written
 	mu     sync.Mutex // guards the report and the side sinks
 
 	outputs  []string    // absolute paths of the files that the sinks replace
@@ -32,7 +33,7 @@ func newSession(ctx context.Context, config Pipeline) *session {
 	config.Mask = bothMasks(config.Mask, all.Mask)
 	config.Columns = mergeColumns(config.Columns, all.Columns)
 
-	s := &session{config: config, report: &Report{Domains: map[string]int64{}}}
+	s := &session{config: config, report: &Report{}, hosts: hostCounter{}}
 	s.ctx, s.cancel = context.WithCancelCause(ctx)
 	return s
 }
@@ -90,7 +91,7 @@ func (s *session) deliver(doc Document, sink Sink) error {
 			return stageError("write", err)
 		}
 	}
-	s.report.countDomain(doc.URL)
+	s.hosts.count(doc.URL)
 	return nil
 }
 
@@ -116,7 +117,7 @@ func (s *session) closeReport(runs []*Run, failed bool) {
 		run.stage.Notes.record = nil // the report must not keep the run alive
 		run.stage.Notes.mask = nil
 	}
-	s.report.trimDomains(reportedDomains)
+	s.report.Domains = s.hosts.commonest()
 }
 
 func (r *Run) explainMissing(missing int64, failed bool) {

@@ -3,6 +3,7 @@ package refinedweb
 import (
 	"context"
 	"iter"
+	"sync"
 	"time"
 )
 
@@ -37,8 +38,9 @@ func Apply[In Input](ctx context.Context, in In, stages ...Stage) iter.Seq2[Docu
 // FromSeq returns a source of the given documents.
 // Those without an origin are numbered from 1.
 //
-// The iterator runs on a goroutine of its own. If it is waiting for a document
-// when the run ends, the run returns without it, and its next yield returns false.
+// The iterator runs on a goroutine of its own, and ahead of the stages. If it is
+// waiting for a document when the run ends, the run returns without it, and its
+// next yield returns false.
 func FromSeq(docs iter.Seq[Document]) Source {
 	return FromSeq2(func(yield func(Document, error) bool) {
 		docs(func(doc Document) bool { return yield(doc, nil) })
@@ -50,35 +52,44 @@ func FromSeq(docs iter.Seq[Document]) Source {
 func FromSeq2(docs iter.Seq2[Document, error]) Source {
 	return func(run *Run) iter.Seq[Document] {
 		return func(yield func(Document) bool) {
-			ctx, stop := context.WithCancel(run.Context())
-			arrivals := make(chan Document)
+			box := &inbox{}
+			box.changed.L = &box.mu
 			ended := make(chan struct{})
 			go func() {
 				defer close(ended)
-				if err := send(ctx, docs, arrivals); err != nil && ctx.Err() == nil {
-					run.Fail(err)
-				}
+				box.close(box.fill(docs))
 			}()
 			defer awaitBriefly(ended)
-			defer stop()
-			for {
-				select {
-				case doc := <-arrivals:
+			defer box.close(nil)
+			defer context.AfterFunc(run.Context(), func() { box.close(nil) })()
+
+			for batch := box.swap(nil); len(batch) > 0; batch = box.swap(batch) {
+				for _, doc := range batch {
 					if !yield(doc) {
 						return
 					}
-				case <-ended:
-					return
-				case <-ctx.Done():
-					return
 				}
+			}
+			if box.err != nil {
+				run.Fail(box.err)
 			}
 		}
 	}
 }
 
-// send numbers the documents and sends them, until they or ctx end.
-func send(ctx context.Context, docs iter.Seq2[Document, error], to chan<- Document) (err error) {
+// An inbox takes documents from the caller's iterator. The run takes all that
+// have come at once, which costs far less than a channel does for each.
+type inbox struct {
+	mu      sync.Mutex
+	changed sync.Cond
+	docs    []Document
+	bytes   int
+	closed  bool
+	err     error // the iterator's; fixed once closed is set
+}
+
+// fill numbers the documents and adds them, until they end or the inbox closes.
+func (b *inbox) fill(docs iter.Seq2[Document, error]) (err error) {
 	defer recoverTo(&err)
 	var position int64
 	for doc, err := range docs {
@@ -89,13 +100,51 @@ func send(ctx context.Context, docs iter.Seq2[Document, error], to chan<- Docume
 		if doc.Origin == (Origin{}) {
 			doc.Origin = Origin{"document", position}
 		}
-		select {
-		case to <- doc:
-		case <-ctx.Done():
-			return nil
+		if !b.add(doc) {
+			break
 		}
 	}
 	return nil
+}
+
+// add reports whether more documents are wanted, once there is room for them.
+func (b *inbox) add(doc Document) bool {
+	const maxDocs, maxBytes = 256, 256 << 10
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.docs = append(b.docs, doc)
+	b.bytes += doc.footprint()
+	b.changed.Signal()
+	for !b.closed && (len(b.docs) >= maxDocs || b.bytes >= maxBytes) {
+		b.changed.Wait()
+	}
+	return !b.closed
+}
+
+// swap waits for documents, and takes back the slice that it returned before.
+// It returns none once the inbox is closed and empty.
+func (b *inbox) swap(used []Document) []Document {
+	clear(used)
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for !b.closed && len(b.docs) == 0 {
+		b.changed.Wait()
+	}
+	docs := b.docs
+	b.docs = used[:0]
+	b.bytes = 0
+	b.changed.Signal()
+	return docs
+}
+
+func (b *inbox) close(err error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if !b.closed {
+		b.closed = true
+		b.err = err
+	}
+	b.changed.Broadcast()
 }
 
 // awaitBriefly gives an iterator that has been told to stop the time to clean up.

@@ -2,6 +2,7 @@ package refinedweb
 
 import (
 	"iter"
+	"slices"
 	"strings"
 )
 
@@ -44,8 +45,14 @@ func (c chain) Name() string {
 
 // Process is reached only through a wrapper, as pipelines flatten chains.
 func (c chain) Process(run *Run, in iter.Seq[Document]) iter.Seq[Document] {
-	for _, stage := range c {
-		in = stage.Process(run, in)
+	for len(c) > 0 {
+		steps := leadingSteps(c)
+		if len(steps) > 0 {
+			in = fusion{steps: steps, runs: slices.Repeat([]*Run{run}, len(steps)), wrapped: true}.process(in)
+		} else {
+			in = c[0].Process(run, in)
+		}
+		c = c[max(len(steps), 1):]
 	}
 	return in
 }

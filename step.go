@@ -2,6 +2,7 @@ package refinedweb
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"iter"
 	"runtime/debug"
@@ -57,12 +58,17 @@ func (s *step) Describe() Info { return s.info }
 
 // Process is for wrappers and direct callers: a pipeline fuses its steps.
 func (s *step) Process(run *Run, in iter.Seq[Document]) iter.Seq[Document] {
-	return fusion{steps: []*step{s}, runs: []*Run{run}, wrapped: true}.process(in)
+	return chain{s}.Process(run, in)
 }
 
-func (s *step) call(ctx context.Context, doc *Document, notes *Notes) (err error) {
+// judge calls the step, and returns its verdict if it rejects the document.
+func (s *step) judge(ctx context.Context, doc *Document, notes *Notes) (_ *verdict, err error) {
 	defer recoverTo(&err)
-	return s.do(ctx, doc, notes)
+	err = s.do(ctx, doc, notes)
+	if rejection, ok := errors.AsType[*verdict](err); ok {
+		return rejection, nil
+	}
+	return nil, err
 }
 
 // recoverTo, when deferred, turns a panic into an error.

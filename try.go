@@ -2,7 +2,6 @@ package refinedweb
 
 import (
 	"context"
-	"errors"
 	"fmt"
 )
 
@@ -32,12 +31,11 @@ func (s *step) try(ctx context.Context, doc *Document, notes *Notes) (Outcome, e
 	outer := notes.measured
 	var outcome Outcome
 	notes.measured = &outcome.Measures
-	err := s.call(ctx, doc, notes)
+	rejection, err := s.judge(ctx, doc, notes)
 	notes.measured = outer
-	if why, ok := errors.AsType[*verdict](err); ok {
-		outcome.Reason = why.reason
-		outcome.Cause = why.cause
-		return outcome, nil
+	if rejection != nil {
+		outcome.Reason = rejection.reason
+		outcome.Cause = rejection.cause
 	}
 	return outcome, err
 }
