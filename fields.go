@@ -3,6 +3,7 @@ package refinedweb
 import (
 	"cmp"
 	"encoding/json"
+	"encoding/json/jsontext"
 	"slices"
 	"strconv"
 	"strings"
@@ -114,9 +115,8 @@ func unquote(value string) string {
 	if !strings.Contains(value, `\`) {
 		return value[1 : len(value)-1]
 	}
-	var text string
-	_ = json.Unmarshal([]byte(value), &text) // malformed counts as no string
-	return text
+	text, _ := jsontext.AppendUnquote(nil, value) // it replaces what is malformed
+	return string(text)
 }
 
 // SetJSON gives the named field a value, as [Fields.Get] returns it; "" is null.

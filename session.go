@@ -16,7 +16,7 @@ type session struct {
 	cancel context.CancelCauseFunc
 	report *Report
 	hosts  hostCounter // of the documents that are written
-	mu     sync.Mutex // guards the report and the side sinks
+	mu     sync.Mutex  // guards the report and the side sinks
 
 	outputs  []string    // absolute paths of the files that the sinks replace
 	compared atomic.Bool // a stage has asked for the protected corpus

@@ -92,64 +92,26 @@ func fieldsOf(root ast.Node) (fields, optional []string) {
 	return fields, optional
 }
 
-// guardNulls makes a test of a null false, where Expr would fail: x > 1 becomes
-// x != nil && x > 1, and !x becomes !(x ?? false).
-func guardNulls(node *ast.Node) {
-	switch n := (*node).(type) {
-	case *ast.UnaryNode:
-		if n.Operator == "!" || n.Operator == "not" {
-			orFalse(&n.Node)
-		}
-	case *ast.BinaryNode:
-		switch n.Operator {
-		case "&&", "and", "||", "or":
-			orFalse(&n.Left)
-			orFalse(&n.Right)
-		case "<", "<=", ">", ">=", "contains", "startsWith", "endsWith", "matches":
-			fields, optional := fieldsOf(n)
-			for _, path := range fields {
-				if !slices.Contains(optional, path) {
-					present := &ast.BinaryNode{Operator: "!=", Left: &ast.IdentifierNode{Value: path}, Right: &ast.NilNode{}}
-					ast.Patch(node, &ast.BinaryNode{Operator: "&&", Left: present, Right: *node})
-				}
-			}
-		}
-	}
-}
-
-func orFalse(node *ast.Node) {
-	if _, ok := (*node).(*ast.IdentifierNode); ok {
-		ast.Patch(node, &ast.BinaryNode{Operator: "??", Left: *node, Right: &ast.BoolNode{}})
-	}
-}
-
 // An evaluator runs an expression on one goroutine.
 type evaluator struct {
 	*expression
-	machine   vm.VM
-	values    map[string]any
-	found     []bool // for each field, whether any document has had it
-	documents int
+	machine vm.VM
+	values  map[string]any
 }
 
 func (e *expression) newEvaluator() *evaluator {
-	return &evaluator{expression: e, values: map[string]any{}, found: make([]bool, len(e.fields))}
+	return &evaluator{expression: e, values: map[string]any{}}
 }
 
 // evaluate returns the expression's value for a document. It is nil if the
 // expression cannot be worked out because a field is null or absent.
 func (e *evaluator) evaluate(doc refinedweb.Document) (any, error) {
 	hasNull := false
-	for i, path := range e.fields {
-		value, found := fieldValue(doc, path)
+	for _, path := range e.fields {
+		value, _ := fieldValue(doc, path)
 		e.values[path] = value
-		e.found[i] = e.found[i] || found
-		hasNull = hasNull || value == nil && !slices.Contains(e.optional, path)
-	}
-	e.documents++
-	if e.documents == patience {
-		if err := e.checkSpelling(doc); err != nil {
-			return nil, err
+		if value == nil && !slices.Contains(e.optional, path) {
+			hasNull = true
 		}
 	}
 	result, err := e.machine.Run(e.program, e.values)
@@ -159,12 +121,12 @@ func (e *evaluator) evaluate(doc refinedweb.Document) (any, error) {
 	case hasNull:
 		return nil, nil
 	}
-	return nil, mistake(doc, err)
+	return nil, &refinedweb.SettingsError{Err: err}
 }
 
-// mistake is the error for an expression that does not fit a document's fields.
-func mistake(doc refinedweb.Document, err error) error {
-	return &refinedweb.SettingsError{Err: fmt.Errorf("%s: %w", doc.Origin, err)}
+// mistake is the error for an expression that does not fit the documents.
+func mistake(format string, args ...any) error {
+	return &refinedweb.SettingsError{Err: fmt.Errorf(format, args...)}
 }
 
 // fieldValue decodes a field. The names text and url work for any document.

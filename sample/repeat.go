@@ -35,10 +35,7 @@ func newRepeater(repeats *expression) repeater {
 	if repeats == nil {
 		return repeater{}
 	}
-	e := repeats.newEvaluator()
-	// One input of a mix may lack the field, so its spelling is judged on the whole corpus.
-	e.documents = patience
-	return repeater{e}
+	return repeater{repeats.newEvaluator()}
 }
 
 // copies returns how often a document occurs, and whether the expression said so.
@@ -47,8 +44,11 @@ func (r repeater) copies(doc refinedweb.Document) (copies int64, given bool, err
 		return 1, false, nil
 	}
 	value, err := r.evaluator.evaluate(doc)
+	if err != nil {
+		return 0, false, fmt.Errorf("%s: repeat_by: %w", doc.Origin, err)
+	}
 	if value == nil {
-		return 1, false, err
+		return 1, false, nil
 	}
 	number := math.NaN()
 	switch value := value.(type) {

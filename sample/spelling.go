@@ -2,7 +2,6 @@ package sample
 
 import (
 	"encoding/json"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -13,17 +12,43 @@ import (
 // patience is how many documents may lack a field before it counts as misspelt.
 const patience = 10_000
 
-// checkSpelling fails if no document so far has had one of the expression's
-// fields. It takes the last of them, to show which fields there are.
-func (e *evaluator) checkSpelling(last refinedweb.Document) error {
-	for i, path := range e.fields {
-		if !e.found[i] && !slices.Contains(e.optional, path) {
-			return &refinedweb.SettingsError{Err: fmt.Errorf(
-				"there is no field %s. %s has these:\n  %s\nIf the field is only rare, give it a default, as in (%[1]s ?? 0)",
-				path, last.Origin, strings.Join(siblings(last, path), ", "))}
-		}
+// A spellCheck looks for an expression's fields in the documents of one input.
+type spellCheck struct {
+	unseen    []string
+	documents int
+	last      refinedweb.Document
+}
+
+func (e *expression) newSpellCheck() *spellCheck {
+	isOptional := func(path string) bool { return slices.Contains(e.optional, path) }
+	return &spellCheck{unseen: slices.DeleteFunc(slices.Clone(e.fields), isOptional)}
+}
+
+// see takes the next document. It fails once too many have lacked a field.
+func (c *spellCheck) see(doc refinedweb.Document) error {
+	if len(c.unseen) == 0 {
+		return nil
 	}
-	return nil
+	c.unseen = slices.DeleteFunc(c.unseen, func(path string) bool {
+		_, found := fieldValue(doc, path)
+		return found
+	})
+	c.last = doc
+	c.documents++
+	if c.documents < patience {
+		return nil
+	}
+	return c.err()
+}
+
+// err names a field that no document so far has had, and those that there are.
+func (c *spellCheck) err() error {
+	if len(c.unseen) == 0 || c.documents == 0 {
+		return nil
+	}
+	path := c.unseen[0]
+	return mistake("there is no field %s. %s has these:\n  %s\nIf the field is only rare, give it a default, as in (%[1]s ?? 0)",
+		path, c.last.Origin, strings.Join(siblings(c.last, path), ", "))
 }
 
 // siblings lists the fields beside the one at path.

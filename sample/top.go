@@ -109,9 +109,12 @@ func (*top) Plan(layout phase.Layout) phase.Plan {
 // valueOf returns a document's value, or NaN if it has none.
 func valueOf(e *evaluator, doc refinedweb.Document) (float64, error) {
 	result, err := e.evaluate(doc)
+	if err != nil {
+		return 0, fmt.Errorf("%s: %w", doc.Origin, err)
+	}
 	switch x := result.(type) {
 	case nil:
-		return math.NaN(), err
+		return math.NaN(), nil
 	case float64:
 		return x, nil
 	case int:
@@ -119,7 +122,7 @@ func valueOf(e *evaluator, doc refinedweb.Document) (float64, error) {
 	case int64:
 		return float64(x), nil
 	}
-	return 0, mistake(doc, fmt.Errorf("the value to rank by is %.40q, and must be a number", fmt.Sprint(result)))
+	return 0, mistake("%s: the value to rank by is %.40q, and must be a number", doc.Origin, fmt.Sprint(result))
 }
 
 const (
@@ -167,9 +170,10 @@ func (p place) after(q place) bool { return p.Key > q.Key || p.Key == q.Key && p
 func (s *top) Scan(t *phase.Task, in iter.Seq[refinedweb.Document]) error {
 	return t.Write(ranksKind, 1, func(out *spill.Writer) error {
 		e := s.value.newEvaluator()
+		spelling := s.value.newSpellCheck()
 		for doc := range in {
 			value, err := valueOf(e, doc)
-			if err != nil {
+			if err := cmp.Or(err, spelling.see(doc)); err != nil {
 				return err
 			}
 			out.AppendPair(0, spill.Pair{Key: xxh3.HashString(t.Group(doc)), Value: rankOf(value)})

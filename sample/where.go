@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"sync"
 
 	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/internal/fingerprint"
@@ -34,53 +35,58 @@ func (w Where) Stage() refinedweb.Stage {
 	if err != nil {
 		return refinedweb.Invalid(whereName, err)
 	}
-	return where{w, condition}
+	evaluators := sync.Pool{New: func() any { return condition.newEvaluator() }}
+	step := refinedweb.Step(whereName, fingerprint.Of(w), func(doc *refinedweb.Document, _ *refinedweb.Notes) error {
+		e := evaluators.Get().(*evaluator)
+		defer evaluators.Put(e)
+		return judge(e, *doc)
+	})
+	return where{step, condition}
 }
 
 const whereName = "where"
 
-// A where is no step, for two reasons: it must see its input end to know that a
-// field never came, and most expressions cost less than a hand-over to a worker.
+var errNotSelected = refinedweb.Drop("not_selected")
+
+func judge(condition *evaluator, doc refinedweb.Document) error {
+	result, err := condition.evaluate(doc)
+	switch {
+	case err != nil:
+		return err
+	case result == true:
+		return nil
+	case result == false, result == nil:
+		return errNotSelected
+	}
+	return mistake("the expression gives %.40s, and must give true or false", fmt.Sprint(result))
+}
+
+// A where wraps the step, as only the end of an input shows that a field never came.
 type where struct {
-	settings  Where
+	refinedweb.Stage
 	condition *expression
 }
 
-func (where) Name() string { return whereName }
-
 func (w where) Describe() refinedweb.Info {
-	return refinedweb.Info{Fingerprint: fingerprint.Of(w.settings), Scope: refinedweb.PerShard}
+	info := refinedweb.Describe(w.Stage)
+	info.Scope = refinedweb.PerShard
+	return info
 }
 
 func (w where) Process(run *refinedweb.Run, in iter.Seq[refinedweb.Document]) iter.Seq[refinedweb.Document] {
-	return func(yield func(refinedweb.Document) bool) {
-		if err := w.filter(run, in, yield); err != nil {
+	return w.Stage.Process(run, func(yield func(refinedweb.Document) bool) {
+		spelling := w.condition.newSpellCheck()
+		for doc := range in {
+			if err := spelling.see(doc); err != nil {
+				run.Fail(err)
+				return
+			}
+			if !yield(doc) {
+				return
+			}
+		}
+		if err := spelling.err(); err != nil {
 			run.Fail(err)
 		}
-	}
-}
-
-func (w where) filter(run *refinedweb.Run, in iter.Seq[refinedweb.Document], yield func(refinedweb.Document) bool) error {
-	condition := w.condition.newEvaluator()
-	var last refinedweb.Document
-	for doc := range in {
-		last = doc
-		result, err := condition.evaluate(doc)
-		if err != nil {
-			return err
-		}
-		keep, ok := result.(bool)
-		if !ok && result != nil {
-			return mistake(doc, fmt.Errorf("the expression gives %.40s, and must give true or false", fmt.Sprint(result)))
-		}
-		if !keep {
-			run.Reject(doc, "not_selected")
-		} else if !yield(doc) {
-			return nil
-		}
-	}
-	if condition.documents == 0 {
-		return nil
-	}
-	return condition.checkSpelling(last)
+	})
 }
