@@ -26,6 +26,9 @@ type Page struct {
 	// their canonical names, as an http.Header does. The readers of crawls keep
 	// X-Robots-Tag, Tdm-Reservation, and any Link to a licence.
 	Header map[string][]string
+	// Release is nil unless the source only lends Body. The stage that replaces
+	// the page with its text calls it, after which Body is nil.
+	Release func()
 }
 
 // An Origin is where a document was read, and so its identity.

@@ -18,9 +18,27 @@ import (
 	"github.com/refinedweb-go/refinedweb/internal/dev/testkit"
 )
 
+func release(doc refinedweb.Document) error {
+	if doc.Page != nil && doc.Page.Release != nil {
+		doc.Page.Release()
+	}
+	return nil
+}
+
+// lend reads as the command does.
+func lend(b *testing.B, paths ...string) refinedweb.Source {
+	inputs, err := corpus.Expand(paths...)
+	if err != nil {
+		b.Fatal(err)
+	}
+	c := corpus.Default()
+	c.LendPages = true
+	return c.Source(inputs...)
+}
+
 func drain(b *testing.B, source refinedweb.Source) {
 	p := refinedweb.Pipeline{Workers: 1, Memory: 1 << 20}
-	if _, err := p.Run(b.Context(), source, refinedweb.SinkFunc(func(refinedweb.Document) error { return nil })); err != nil {
+	if _, err := p.Run(b.Context(), source, refinedweb.SinkFunc(release)); err != nil {
 		b.Fatal(err)
 	}
 }
@@ -29,9 +47,10 @@ func drain(b *testing.B, source refinedweb.Source) {
 func BenchmarkVersusGzip(b *testing.B) {
 	paths, _ := filepath.Glob(filepath.Join(testkit.Data(b, "pages"), "*.warc.gz"))
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
-	var ours, rival time.Duration
+	var ours, kept, rival time.Duration
 	for b.Loop() {
-		ours += testkit.CPU(func() { drain(b, corpus.Read(paths...)) })
+		ours += testkit.CPU(func() { drain(b, lend(b, paths...)) })
+		kept += testkit.CPU(func() { drain(b, corpus.Read(paths...)) })
 		gzip := exec.Command("gzip", append([]string{"-dc"}, paths...)...)
 		if err := gzip.Run(); err != nil {
 			b.Skip(err)
@@ -40,6 +59,7 @@ func BenchmarkVersusGzip(b *testing.B) {
 	}
 	b.ReportMetric(ours.Seconds()*1e3/float64(b.N), "ours-ms")
 	b.ReportMetric(rival.Seconds()/ours.Seconds(), "x-faster")
+	b.ReportMetric(rival.Seconds()/kept.Seconds(), "x-faster-unlent")
 }
 
 // BenchmarkVersusDecodeJSON reads JSON Lines, against encoding/json taking only the text.

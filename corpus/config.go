@@ -22,6 +22,10 @@ type Config struct {
 	// NoText reads JSON Lines and Parquet as records that have no text, such as a
 	// benchmark's items: every value is in Fields, and Text is empty.
 	NoText bool `toml:"-" json:"-"`
+	// LendPages reads later pages into the memory of those whose text has been
+	// extracted, which spares the collector most of its work. Leave it off if any
+	// code keeps a page's Body after the page has moved on: see [refinedweb.Page].
+	LendPages bool `toml:"-" json:"-"`
 }
 
 // Default returns limits well above what crawls and published sets hold.

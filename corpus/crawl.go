@@ -35,16 +35,19 @@ func detectWARC(_ string, head []byte) bool {
 func readWARC(f *File) error {
 	const versionBytes = len("WARC/0.18\r\r\n")
 	head := f.Peek(versionBytes)
-	if bytes.Contains(head[:min(len(head), versionBytes)], []byte("\r\r\n")) {
+	head = head[:min(len(head), versionBytes)]
+	if bytes.Contains(head, []byte("\r\r\n")) {
 		return errors.New("its lines end in CR CR LF, so it was copied as text, which spoils every record's length: copy it again as binary")
 	}
 	records := warc.Reader{In: f, MaxHeader: f.Config.MaxHeaderBytes, MaxBlock: f.Config.MaxRecordBytes}
-	return readCrawl(f, records.Next)
+	c := crawlReader{File: f, bareLF: bytes.Contains(head, []byte("\n")) && !bytes.Contains(head, []byte("\r"))}
+	return c.read(records.Next)
 }
 
 func readARC(f *File) error {
 	records := warc.ARCReader{In: f, MaxHeader: f.Config.MaxHeaderBytes, MaxBlock: f.Config.MaxRecordBytes}
-	return readCrawl(f, records.Next)
+	c := crawlReader{File: f}
+	return c.read(records.Next)
 }
 
 // A crawlReader turns the records of WARC, WET and ARC files into documents.
@@ -54,18 +57,18 @@ type crawlReader struct {
 	position int64  // of record
 	dump     string // the crawl's name, from the last warcinfo record
 	scratch  []byte
+	bareLF   bool // it is a WARC whose first line lacks its CR
 
 	captures, descriptions int64 // records of pages, and of JSON about them
 }
 
-func readCrawl(f *File, next func() (*warc.Record, error)) error {
-	c := crawlReader{File: f}
+func (c *crawlReader) read(next func() (*warc.Record, error)) error {
 	for more := true; more; {
 		var err error
 		c.record, err = next()
 		switch {
 		case errors.Is(err, io.EOF):
-			more, err = f.Resume(fmt.Sprintf("after record %d", c.position))
+			more, err = c.Resume(fmt.Sprintf("after record %d", c.position))
 		case err != nil:
 			c.position++
 			err = c.skipped(err)
@@ -93,6 +96,9 @@ func (c *crawlReader) place() string {
 
 // skipped accounts for a record whose framing is at fault.
 func (c *crawlReader) skipped(fault error) error {
+	if c.bareLF {
+		fault = fmt.Errorf("%w; its lines end in LF and not CRLF, so it may have been copied as text", fault)
+	}
 	cut := errors.Is(fault, warc.ErrCut)
 	// If the bytes ran out, the reason for that is the better explanation.
 	if cut || len(c.Peek(1)) == 0 {
@@ -198,7 +204,9 @@ func (c *crawlReader) takePage(response warc.Response) error {
 		return c.unwanted("not_html")
 	default:
 		doc := c.document()
-		doc.Page = &refinedweb.Page{Body: c.Keep(body), ContentType: response.ContentType, Header: response.Terms}
+		doc.Page = c.Page(body)
+		doc.Page.ContentType = response.ContentType
+		doc.Page.Header = response.Terms
 		return c.Emit(doc)
 	}
 }
@@ -212,7 +220,7 @@ func (c *crawlReader) takeText() error {
 		return c.tooLarge()
 	}
 	doc := c.document()
-	doc.Text = jsonl.ValidUTF8(jsonl.String(c.Keep(rec.Block)))
+	doc.Text = jsonl.ValidUTF8(string(rec.Block))
 	return c.Emit(doc)
 }
 

@@ -421,4 +421,37 @@ func TestIdentifiedPayloadType(t *testing.T) {
 
 func TestCrawlCopiedAsText(t *testing.T) {
 	salvage(strings.ReplaceAll(page(one), "\n", "\r\n")).wantError(t, false, "CR CR LF")
+	read(strings.ReplaceAll(page(one), "\r\n", "\n")).wantError(t, true, "copied as text")
+}
+
+// Pages are released out of order and overwritten, as workers would have it.
+func TestLentPages(t *testing.T) {
+	var pages, records []string
+	for i := range 200 {
+		pages = append(pages, fmt.Sprint(longPage(i*i%300), i))
+		records = append(records, page(pages[i]))
+	}
+	var pairs []string
+	for pair := range slices.Chunk(records, 2) {
+		pairs = append(pairs, join(pair))
+	}
+	c := corpus.Default()
+	c.LendPages = true
+	release := refinedweb.Step("release", "", func(doc *refinedweb.Document, _ *refinedweb.Notes) error {
+		doc.Text = string(doc.Page.Body)
+		clear(doc.Page.Body)
+		doc.Page.Release()
+		doc.Page.Release()
+		doc.Page = nil
+		return nil
+	})
+	for _, file := range []string{join(records), gzipped(records...), gzipped(pairs...), gzipped(join(records))} {
+		var got outcome
+		p := refinedweb.Pipeline{Stages: []refinedweb.Stage{release}, Workers: 3}
+		_, got.err = p.Run(t.Context(), c.Source(input(file)), collect(&got.docs))
+		got.want(t, nil, pages...)
+	}
+	if read(gzipped(records...)).docs[1].Page.Release != nil {
+		t.Error("a page was lent unasked")
+	}
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/refinedweb-go/refinedweb"
@@ -49,12 +50,12 @@ func (f *File) open(input Input) error {
 	f.Name = input.Name
 	f.stored = stored
 	f.size = input.Size
-	limits := unpack.Limits{MaxWindow: f.Config.MaxWindowBytes}
+	options := unpack.Options{MaxWindow: f.Config.MaxWindowBytes, Lend: f.Config.LendPages}
 	if f.run != nil {
-		limits.Memory = f.run.Memory()
-		limits.Workers = f.run.Workers()
+		options.Memory = f.run.Memory()
+		options.Workers = f.run.Workers()
 	}
-	f.in = unpack.Open(f.ctx, stored, limits)
+	f.in = unpack.Open(f.ctx, stored, options)
 	return nil
 }
 
@@ -74,8 +75,19 @@ func (f *File) Read(p []byte) (int, error) { return f.in.Read(p) }
 // run out. They are valid until the next Peek or Read.
 func (f *File) Peek(n int) []byte { return f.in.Peek(n) }
 
-// Keep returns bytes from Peek as the caller's to keep, if it can without copying.
-func (f *File) Keep(data []byte) []byte { return f.in.Keep(data) }
+// Page returns a page whose body is bytes from Peek, and outlasts the next one.
+// It may take over their memory, so use no other bytes from that Peek afterwards.
+func (f *File) Page(body []byte) *refinedweb.Page {
+	body, release := f.in.Keep(body)
+	page := &refinedweb.Page{Body: body}
+	if release != nil {
+		page.Release = sync.OnceFunc(func() {
+			page.Body = nil
+			release()
+		})
+	}
+	return page
+}
 
 // Discard passes over n bytes that Peek has returned.
 func (f *File) Discard(n int) { f.in.Discard(n) }

@@ -137,6 +137,9 @@ func (c Config) Stage() refinedweb.Stage {
 		if c.Metadata {
 			addMetadata(doc)
 		}
+		if doc.Page.Release != nil {
+			doc.Page.Release()
+		}
 		doc.Text = text
 		doc.Page = nil
 		return nil

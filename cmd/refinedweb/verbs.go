@@ -53,6 +53,7 @@ func (v verb) run(cmd *cobra.Command, s *settings, c *job.Command) error {
 	}
 	c.Stages = recipe.Stages
 	c.Read = config.Read
+	c.Read.LendPages = true // none of our stages keeps a page
 	c.SplitBy = config.SplitBy
 	c.About = job.About{Config: text, Used: recipe.Used, Reference: mdr.PaperRates()}
 	c.About.CountTokens = func(text string) int { return tokenizer.GPT2().Count(text) } // built on first use

@@ -48,23 +48,23 @@ type members struct {
 	err     error  // and then
 }
 
-// next returns more bytes, with or without an error. Unless they are the
-// caller's to keep, they are valid until the next call.
-func (m *members) next() (data []byte, keep bool, err error) {
+// next returns more bytes, with or without an error. They are either a whole
+// member, whose memory becomes the caller's, or valid until the next call.
+func (m *members) next() (data []byte, whole *memory, err error) {
 	if !m.inside {
 		m.verified = m.offset
-		if whole, ok := m.ahead.take(m.file); ok {
-			m.offset += int64(len(whole))
+		if whole := m.ahead.take(m.file); whole != nil {
+			m.offset += int64(len(whole.bytes))
 			m.verified = m.offset
 			m.searched = m.file.offset
-			return whole, true, nil
+			return whole.bytes, whole, nil
 		}
 		if err := m.open(); err != nil {
-			return nil, false, err
+			return nil, nil, err
 		}
 	}
 	data, err = m.stream()
-	return data, false, err
+	return data, nil, err
 }
 
 // Read is next for those who need an [io.Reader].

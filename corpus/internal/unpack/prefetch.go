@@ -31,8 +31,8 @@ const (
 type guess struct {
 	offset int64 // in the file
 	stored int
-	size   int    // by its trailer; -1 if that is not credible
-	data   []byte // nil unless the guess was right
+	size   int     // by its trailer; -1 if that is not credible
+	data   *memory // nil unless the guess was right
 }
 
 // A batch is consecutive guesses that another goroutine inflates.
@@ -44,6 +44,7 @@ type batch struct {
 // A prefetcher inflates whole members ahead of their reader.
 type prefetcher struct {
 	workers int
+	pooled  bool  // members get memory that is used again
 	scanned int64 // the offset in the file at which the next guess starts
 	ready   []guess
 	batches []*batch // oldest first
@@ -53,17 +54,16 @@ type prefetcher struct {
 var batchesAlive atomic.Int64
 
 // take returns the content of the member at the file's offset and passes over
-// it, or reports that it has to be streamed.
-func (p *prefetcher) take(f *file) (data []byte, ok bool) {
+// it, or returns nil if it has to be streamed.
+func (p *prefetcher) take(f *file) *memory {
 	if f.offset == 0 {
-		return nil, false // most files have one member, and a pipe may be slow
+		return nil // most files have one member, and a pipe may be slow
 	}
 	g := p.guessAt(f)
-	if g.data == nil {
-		return nil, false
+	if g.data != nil {
+		f.discard(g.stored)
 	}
-	f.discard(g.stored)
-	return g.data, true
+	return g.data
 }
 
 // guessAt returns the guess that starts at the file's offset, if there is one.
@@ -92,7 +92,7 @@ func (p *prefetcher) guessAt(f *file) guess {
 	}
 	g, ok := p.scan(f)
 	if ok {
-		g.inflate(f.unread())
+		g.inflate(f.unread(), p.pooled)
 	}
 	return g
 }
@@ -175,7 +175,7 @@ func (p *prefetcher) startBatches(f *file) {
 		*stored = append((*stored)[:0], f.unread()[first-f.offset:p.scanned-f.offset]...)
 		p.batches = append(p.batches, b)
 		batchesAlive.Add(1)
-		go b.inflate(stored)
+		go b.inflate(stored, p.pooled)
 	}
 }
 
@@ -184,17 +184,17 @@ var (
 	decoders = sync.Pool{New: func() any { return new(inflate.Decoder) }}
 )
 
-func (b *batch) inflate(stored *[]byte) {
+func (b *batch) inflate(stored *[]byte, pooled bool) {
 	defer close(b.done)
 	defer copies.Put(stored)
 	for i := range b.guesses {
 		g := &b.guesses[i]
-		g.inflate((*stored)[g.offset-b.guesses[0].offset:])
+		g.inflate((*stored)[g.offset-b.guesses[0].offset:], pooled)
 	}
 }
 
 // inflate tries the guess, with which stored starts.
-func (g *guess) inflate(stored []byte) {
+func (g *guess) inflate(stored []byte, pooled bool) {
 	member := stored[:g.stored]
 	header, err := headerSize(member)
 	if err != nil || g.size < 0 {
@@ -203,10 +203,12 @@ func (g *guess) inflate(stored []byte) {
 	decoder := decoders.Get().(*inflate.Decoder)
 	defer decoders.Put(decoder)
 	decoder.Reset()
-	data := make([]byte, g.size)
-	end, used, err := decoder.Decode(data, 0, member[header:])
+	data := allocate(g.size, pooled)
+	end, used, err := decoder.Decode(data.bytes, 0, member[header:])
 	trailer := member[header+used:]
-	if err == nil && len(trailer) == trailerBytes && checkTrailer(trailer, crc32.ChecksumIEEE(data), int64(end)) == nil {
-		g.data = data
+	if err != nil || len(trailer) != trailerBytes || checkTrailer(trailer, crc32.ChecksumIEEE(data.bytes), int64(end)) != nil {
+		data.release()
+		return
 	}
+	g.data = data
 }

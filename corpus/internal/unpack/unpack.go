@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strings"
 	"sync"
 
@@ -29,11 +30,12 @@ const (
 	maxPooledBytes = 4 << 20
 )
 
-// Limits are what a reader may use.
-type Limits struct {
+// Options say what a reader may use.
+type Options struct {
 	MaxWindow int   // a zstd frame that needs more history is refused
 	Memory    int64 // zstd windows of over half of this take turns
 	Workers   int   // goroutines that inflate gzip members
+	Lend      bool  // [Reader.Keep] lends its memory
 }
 
 // Damage is a fault in the compressed data.
@@ -51,7 +53,8 @@ type Reader struct {
 	offset int64  // of unread in the decompressed file
 	err    error
 	buffer []byte
-	member []byte // a whole gzip member, which is never overwritten
+	member *memory // of a whole gzip member, unless Keep has handed that on
+	lend   bool
 
 	packer string    // "gzip", "zstd" or ""
 	from   io.Reader // what fills the buffer; nil for gzip
@@ -63,11 +66,12 @@ type Reader struct {
 var readers = sync.Pool{New: func() any { return new(Reader) }}
 
 // Open tells the compression of r by its first bytes. The caller must Release the result.
-func Open(ctx context.Context, r io.Reader, limits Limits) *Reader {
+func Open(ctx context.Context, r io.Reader, options Options) *Reader {
 	u := readers.Get().(*Reader)
 	u.file.ctx = ctx
 	u.file.r = r
 	u.from = &u.file
+	u.lend = options.Lend
 
 	magic := u.file.peek(len(zstdMagic))
 	cutIn := func(whole string) bool { return len(magic) > 0 && strings.HasPrefix(whole, string(magic)) }
@@ -76,7 +80,8 @@ func Open(ctx context.Context, r io.Reader, limits Limits) *Reader {
 		u.packer = "gzip"
 		u.from = nil
 		u.gzip.file = &u.file
-		u.gzip.ahead.workers = limits.Workers
+		u.gzip.ahead.workers = options.Workers
+		u.gzip.ahead.pooled = options.Lend
 		if u.gzip.decoder == nil {
 			u.gzip.decoder = new(inflate.Decoder)
 			u.gzip.history = make([]byte, 0, inflate.History+streamBytes)
@@ -85,7 +90,7 @@ func Open(ctx context.Context, r io.Reader, limits Limits) *Reader {
 		u.packer = "zstd"
 		u.from = &u.zstd
 		u.zstd.file = &u.file
-		u.zstd.limits = limits
+		u.zstd.options = options
 	}
 	return u
 }
@@ -93,6 +98,7 @@ func Open(ctx context.Context, r io.Reader, limits Limits) *Reader {
 // Release ends the use of u and of all that Peek returned.
 func (u *Reader) Release() {
 	u.gzip.ahead.stop()
+	u.member.release()
 	*u = Reader{
 		buffer: reusable(u.buffer),
 		file:   file{buffer: reusable(u.file.buffer)[:0]},
@@ -159,38 +165,63 @@ func (u *Reader) fill() error {
 		u.unread = u.unread[:len(u.unread)+n]
 		return err
 	}
-	data, keep, err := u.gzip.next()
-	if keep && len(u.unread) == 0 {
-		u.member = data
-		u.unread = data[:len(data):len(data)]
+	data, member, err := u.gzip.next()
+	if member != nil && len(u.unread) == 0 {
+		u.member.release()
+		u.member = member
+		u.unread = slices.Clip(data)
 		return err
 	}
 	u.makeRoom(len(data))
 	u.unread = append(u.unread, data...)
+	member.release()
 	return err
 }
 
-// makeRoom moves the unread bytes in the buffer, unless n more fit behind them.
-// It keeps half of the buffer free, so each byte is moved once, on average.
+// makeRoom moves the unread bytes, unless n more fit behind them.
 func (u *Reader) makeRoom(n int) {
-	if cap(u.unread)-len(u.unread) >= n {
-		return
+	if cap(u.unread)-len(u.unread) < n {
+		u.moveToBuffer(n)
+		u.member.release()
+		u.member = nil
 	}
+}
+
+// moveToBuffer moves the unread bytes to the start of the buffer, with room for
+// n more. It keeps half of the buffer free, so each byte is moved once, on average.
+func (u *Reader) moveToBuffer(n int) {
 	if size := max(2*len(u.unread)+n, windowBytes); size > len(u.buffer) {
 		u.buffer = make([]byte, max(size, len(u.buffer)*3/2))
 	}
 	u.unread = append(u.buffer[:0], u.unread...)
-	u.member = nil
 }
 
-// Keep returns bytes that Peek has returned, as the caller's to keep. It copies
-// them unless they are part of a gzip member that has memory of its own.
-func (u *Reader) Keep(data []byte) []byte {
-	last := func(s []byte) *byte { return &s[:cap(s)][cap(s)-1] }
-	if cap(data) > 0 && len(u.member) > 0 && last(data) == &u.member[len(u.member)-1] && 4*len(data) >= len(u.member) {
-		return data[:len(data):len(data)]
+// Keep returns bytes that Peek has returned as the caller's own. If they are lent,
+// the caller may give them back by calling release, once; otherwise that is nil.
+func (u *Reader) Keep(data []byte) (kept []byte, release func()) {
+	owner := u.member
+	if u.fillsMember(data) {
+		u.moveToBuffer(0)
+		u.member = nil
+	} else {
+		owner = allocate(len(data), u.lend)
+		data = append(owner.bytes[:0], data...)
 	}
-	return bytes.Clone(data)
+	if owner.pooled {
+		release = owner.release
+	}
+	return slices.Clip(data), release
+}
+
+// fillsMember reports whether data is much of a gzip member that has been read
+// to its end, line ends aside, as a crawl's page is.
+func (u *Reader) fillsMember(data []byte) bool {
+	const maxUnread = 64
+	if u.member == nil || len(data) == 0 || 4*len(data) < len(u.member.bytes) || len(u.unread) > maxUnread {
+		return false
+	}
+	start := len(u.member.bytes) - cap(data)
+	return start >= 0 && &u.member.bytes[start] == &data[0]
 }
 
 // explain tells a failure to read the file from damage to it.

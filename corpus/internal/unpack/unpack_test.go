@@ -36,7 +36,7 @@ func words(rng *rand.Rand, size int) []byte {
 
 // salvage returns all that a reader gives, and its reports of damage.
 func salvage(t *testing.T, stored io.Reader, workers int) (data []byte, faults string) {
-	u := Open(t.Context(), stored, Limits{MaxWindow: 1 << 30, Workers: workers})
+	u := Open(t.Context(), stored, Options{MaxWindow: 1 << 30, Workers: workers})
 	defer u.Release()
 	for {
 		part, err := io.ReadAll(u)
@@ -92,7 +92,7 @@ func checkAgainstStandard(t *testing.T, packed []byte, workers int) {
 	if wantErr == nil {
 		want, wantErr = io.ReadAll(io.LimitReader(standard, limit))
 	}
-	u := Open(t.Context(), bytes.NewReader(packed), Limits{Workers: workers})
+	u := Open(t.Context(), bytes.NewReader(packed), Options{Workers: workers})
 	defer u.Release()
 	got, err := io.ReadAll(io.LimitReader(u, limit))
 	_, damaged := errors.AsType[*Damage](err)

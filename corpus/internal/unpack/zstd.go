@@ -28,7 +28,7 @@ const (
 // frames reads zstd frame by frame.
 type frames struct {
 	file    *file
-	limits  Limits
+	options Options
 	decoder *zstd.Decoder
 	frame   frame
 	inside  bool
@@ -130,7 +130,7 @@ func (z *frames) open() error {
 	if header.SingleSegment {
 		declared = header.FrameContentSize
 	}
-	if declared > uint64(max(z.limits.MaxWindow, zstd.MinWindowSize)) {
+	if declared > uint64(max(z.options.MaxWindow, zstd.MinWindowSize)) {
 		return zstd.ErrWindowSizeExceeded
 	}
 	z.frame = frame{file: z.file, left: int64(header.SkippableSize), last: header.Skippable, checksum: header.HasCheckSum}
@@ -159,10 +159,10 @@ func (z *frames) decodeWith(window int64) (err error) {
 	if !z.frame.keep {
 		z.frame.kept = nil
 	}
-	if z.window > max(firstWindow, z.limits.Memory/2) && !z.hasTurn {
+	if z.window > max(firstWindow, z.options.Memory/2) && !z.hasTurn {
 		z.hasTurn = largeWindow.take(z.file.ctx)
 	}
-	if z.decoder, err = ResetZstd(z.decoder, replay, z.limits.MaxWindow); err != nil {
+	if z.decoder, err = ResetZstd(z.decoder, replay, z.options.MaxWindow); err != nil {
 		return err
 	}
 	z.largest = max(z.largest, z.window)
