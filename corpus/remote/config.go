@@ -22,7 +22,7 @@ type Config struct {
 
 	Token     Secret `toml:"token" json:"-" comment:"A bearer token. It is sent to token_host alone, and never written anywhere."`
 	TokenEnv  string `toml:"token_env" json:"-" comment:"The environment variable that holds the token, such as HF_TOKEN, in place of token."`
-	TokenHost string `toml:"token_host" json:"-" comment:"The host that gets the token, such as huggingface.co. Empty: that of base_url."`
+	TokenHost string `toml:"token_host" json:"-" comment:"The host that gets the token, such as huggingface.co."`
 
 	// Log, if it is not nil, is told why a read is waiting.
 	Log *slog.Logger `toml:"-" json:"-"`

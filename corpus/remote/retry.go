@@ -58,7 +58,7 @@ func (r *retrier) wait(ctx context.Context, err error) error {
 	}
 	pause := max(r.waits.NextBackOff(), min(retryAfter(err), maxRetryAfter))
 	if r.failures > quietRetries && r.Log != nil {
-		r.Log.WarnContext(ctx, fmt.Sprintf("%v; retry %d of %d in %v", err, r.failures, r.Retries, pause.Round(time.Second)))
+		r.Log.WarnContext(ctx, fmt.Sprintf("%s: %v; retry %d of %d in %v", redactURL(r.url), err, r.failures, r.Retries, pause.Round(time.Second)))
 	}
 	select {
 	case <-time.After(pause):

@@ -115,8 +115,10 @@ func NetworkError(err error) error {
 	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok || errors.Is(err, http.ErrSchemeMismatch) {
 		return redacted{err}
 	}
+	if errors.Is(err, io.EOF) { // never wrapped, lest it pass for the end of the file
+		return &transientError{error: errors.New("the server closed the connection without an answer")}
+	}
 	op, ok := errors.AsType[*net.OpError](err)
 	refused := ok && op.Op == "dial" && !op.Timeout()
-	// It is not wrapped, lest the io.EOF of a dropped connection pass for the end.
 	return &transientError{error: errors.New(Redact(err.Error())), doubtful: refused}
 }

@@ -40,9 +40,6 @@ func (c Config) token() string {
 // host stands for HTTPS, unless it is this machine.
 func (c Config) tokenOrigin() *url.URL {
 	host := c.TokenHost
-	if host == "" && isURL(c.BaseURL) && !IsCommonCrawl(c.BaseURL) {
-		host = c.BaseURL
-	}
 	if !isURL(host) {
 		host = "//" + host
 	}

@@ -24,7 +24,7 @@ func TestTokenGoesToItsHostAlone(t *testing.T) {
 	})
 	t.Setenv("TEST_TOKEN", "SECRET\n")
 	for _, set := range []func(*Config){
-		func(c *Config) { c.Token, c.BaseURL = NewSecret("SECRET"), own.URL+"/base" },
+		func(c *Config) { c.Token, c.TokenHost = NewSecret("SECRET"), own.URL },
 		func(c *Config) { c.TokenEnv, c.TokenHost = "TEST_TOKEN", strings.TrimPrefix(own.URL, "http://") },
 	} {
 		c := quick()
@@ -55,8 +55,9 @@ func TestWhichURLsGetTheToken(t *testing.T) {
 	}
 	c := Default()
 	c.Token = NewSecret("SECRET")
+	c.BaseURL = "https://mirror.test/" // which may stand in for the token's own server
 	if err := c.Validate(); !strings.Contains(fmt.Sprint(err), "token_host") {
-		t.Errorf("a token for the default server gave %v", err)
+		t.Errorf("a token without a host gave %v", err)
 	}
 }
 
