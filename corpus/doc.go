@@ -1,5 +1,5 @@
-// Package corpus reads WARC, WET and JSON Lines files as documents, and writes
-// documents as JSON Lines.
+// Package corpus reads WARC, WET, ARC, JSON Lines and plain text as documents,
+// and writes the last two. [RegisterFormat] adds other formats.
 //
 // An input's format and compression (gzip or zstd) are told by its content, an
 // output's by its extension. Fields pass through in order, byte for byte.

@@ -173,11 +173,21 @@ func (v globView) ReadDir(dir string) ([]fs.DirEntry, error) {
 			return dataAbove != path.Base(dir)+"/"+entry.Name()
 		case isLocalData(local, entry), wantsHidden && entry.Name()[0] == '.':
 			return false
-		case doublestar.MatchUnvalidated(v.pattern, name):
+		case doublestar.MatchUnvalidated(v.pattern, name), entry.IsDir() && wouldEnter(parts, name):
 			v.listing.LeftOut = append(v.listing.LeftOut, local)
 		}
 		return true
 	}), err
+}
+
+// wouldEnter reports whether the pattern made of parts looks inside a folder.
+func wouldEnter(parts []string, dir string) bool {
+	for end := 1; end < len(parts); end++ {
+		if doublestar.MatchUnvalidated(path.Join(parts[:end]...), dir) {
+			return true
+		}
+	}
+	return false
 }
 
 // ListTree is [List] for a folder of a store that names all its files at once,

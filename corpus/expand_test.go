@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -135,6 +136,7 @@ func TestOnlyFilesAreLeftOutByName(t *testing.T) {
 	for how, list := range map[string]func() (corpus.Listing, error){
 		"folder":         func() (corpus.Listing, error) { return corpus.List("set") },
 		"glob":           func() (corpus.Listing, error) { return corpus.List("set/*") },
+		"deep glob":      func() (corpus.Listing, error) { return corpus.List("set/**") },
 		"bucket":         func() (corpus.Listing, error) { return corpus.ListTree("set/", "", objects) },
 		"bucket pattern": func() (corpus.Listing, error) { return corpus.ListTree("set/", "*", objects) },
 	} {
@@ -160,4 +162,12 @@ func TestHuggingFaceCache(t *testing.T) {
 		t.Fatal(err)
 	}
 	runSource(corpus.Read(set), true).wantError(t, false, "several revisions")
+}
+
+func TestFoldersThatAPatternPassesAreCounted(t *testing.T) {
+	makeFiles(t, "set/a/1.jsonl set/_temporary/2.jsonl set/README")
+	listing, err := corpus.List("set/*/*.jsonl")
+	if err != nil || len(listing.Inputs) != 1 || !slices.Equal(listing.LeftOut, []string{filepath.Join("set", "_temporary")}) {
+		t.Errorf("got %+v, %v", listing, err)
+	}
 }

@@ -49,7 +49,7 @@ type lineReader struct {
 
 func readLines(f *File) error {
 	l := lineReader{lineScanner: lineScanner{File: f}, textFields: f.Config.TextFields()}
-	l.bareCR = l.firstEndsInCR()
+	l.findLineEnd()
 	for more := true; more; {
 		line, size, ended := l.peekLine()
 		var err error
@@ -74,11 +74,17 @@ func readLines(f *File) error {
 	return nil
 }
 
-// firstEndsInCR reports whether the first object is followed by a CR and no LF.
-func (l *lineReader) firstEndsInCR() bool {
-	probe := lineScanner{File: l.File, bareCR: true}
-	line, size, ended := probe.peekLine()
-	return ended && bytes.HasSuffix(bytes.TrimRight(line, blanks), []byte("}")) && l.Peek(size)[size-1] == '\r'
+// findLineEnd passes over blank lines, and lets a CR alone end a line if one
+// follows the first object. Otherwise a CR is white space, as JSON has it.
+func (l *lineReader) findLineEnd() {
+	l.bareCR = true
+	line, size, ended := l.peekLine()
+	for ended && isBlank(line) {
+		l.Discard(size)
+		line, size, ended = l.peekLine()
+	}
+	l.number--
+	l.bareCR = ended && bytes.HasSuffix(bytes.TrimRight(line, blanks), []byte("}")) && l.Peek(size)[size-1] == '\r'
 }
 
 // lastLine takes what is left when the bytes run out, and reports whether more follow.

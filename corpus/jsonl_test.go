@@ -28,6 +28,7 @@ func TestLinesAsPeopleSaveThem(t *testing.T) {
 		"joined files":      "\ufeff" + strings.Join(lines, "\ufeff"),
 		"CRLF":              strings.ReplaceAll(clean, "\n", "\r\n"),
 		"bare CR":           strings.ReplaceAll(clean, "\n", "\r"),
+		"blank, bare CR":    strings.ReplaceAll("\n"+clean, "\n", " \r"),
 		"CR CR LF":          strings.ReplaceAll(clean, "\n", "\r\r\n"),
 		"CR as white space": strings.ReplaceAll(clean, ":", ":\r"),
 		"blank lines":       "\n \r\n" + strings.Join(lines, "\t\n\n") + "\n\n",
@@ -218,14 +219,14 @@ func TestNotACorpus(t *testing.T) {
 		strings.Repeat(`{"a":1}`+"\n", 5000):          "--text-field",
 		`[{"text":"a"},{"text":"b"}]`:                 "JSON array",
 		"[\n{\"text\":\"a\"},\n{\"text\":\"b\"}\n]\n": "JSON array",
-		`["a", "b"]`:                                    "JSON array",
-		"{\n  \"text\": \"a\"\n}\n":                     "several lines",
-		"id,text\n1,hello\n":                            "CSV",
+		`["a", "b"]`:                "JSON array",
+		"{\n  \"text\": \"a\"\n}\n": "several lines",
+		"id,text\n1,hello\n":        "CSV",
 		"version https://git-lfs.github.com/spec/v1\n":  "Git LFS",
 		"<!DOCTYPE html><title>403 Forbidden</title>\n": "error page",
-		"BZh91AY&SY":                                    "bzip2",
-		"PAR1\x15\x04":                                  `import _ "github.com/refinedweb-go/refinedweb/corpus/parquet"`,
-		"\x00\x01\x02":                                  "not JSON Lines",
+		"BZh91AY&SY":   "bzip2",
+		"PAR1\x15\x04": `import _ "github.com/refinedweb-go/refinedweb/corpus/parquet"`,
+		"\x00\x01\x02": "not JSON Lines",
 	} {
 		salvage(file).wantError(t, false, "input", cause)
 		salvage(gzipped(file)).wantError(t, false, "input", cause)
