@@ -19,7 +19,7 @@ func TestTokenOfTheConfigIsSentAndNotStored(t *testing.T) {
 		_, _ = io.WriteString(w, `{"text":"Behind a token."}`)
 	}))
 	defer server.Close()
-	config := file(t, "remote.toml", "[remote]\ntoken = 'SECRET'\nbase_url = 'https://unused.invalid/'\n")
+	config := file(t, "remote.toml", "[remote]\ntoken = 'SECRET'\ntoken_host = '"+server.URL+"'\n")
 	output, report := runJob(t, "run", "--stages", "none", "--config", config, "--base-url", server.URL+"/?key=SECRET", file(t, "a.paths", "a.jsonl"))
 	if report.Written() != 1 {
 		t.Errorf("got\n%s", report)
