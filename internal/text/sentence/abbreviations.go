@@ -44,14 +44,19 @@ func opensSentence(s string) bool { return openers()[firstWord(s)] }
 var openers = wordSet("The This That These There It In If We You They He She For But However When Then Thus")
 
 // isOrdinal reports whether word, which before ends in, numbers what follows
-// its full stop, as in "2.1. Scope" and "am 3. Mai". Other languages than
-// German go on in lower case.
+// its full stop, as in "A.2. Scope", "Figure 3. A map" and "am 3. Mai". Other
+// languages than German go on in lower case after a date.
 func isOrdinal(before, word, after string) bool {
-	if word == "" || strings.Trim(word, digits+".") != "" {
+	const longestLabel = 24
+	if !strings.ContainsAny(word, digits) {
 		return false
 	}
-	rest := strings.TrimRight(before[:len(before)-len(word)], " \u00a0")
-	return rest == "" || len(word) <= 3 && (germanArticles()[strings.ToLower(lastWord(rest))] || germanMonths()[firstWord(after)])
+	rest := prose.Trim(before[:len(before)-len(word)])
+	if len(rest) <= longestLabel && !strings.ContainsFunc(rest, prose.IsSpace) {
+		return true
+	}
+	isDay := len(word) <= 3 && strings.Trim(word, digits+".") == ""
+	return isDay && (germanArticles()[strings.ToLower(lastWord(rest))] || germanMonths()[firstWord(after)])
 }
 
 var (

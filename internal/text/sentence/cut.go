@@ -1,6 +1,7 @@
 package sentence
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/refinedweb-go/refinedweb/internal/text/prose"
@@ -13,30 +14,93 @@ type Range struct{ Start, End int }
 // that touch one of the ranges always. Each list is in order, without overlaps.
 //
 // A unit is a sentence, a line without a sentence's end, a table's row, a block
-// of code or a formula on a line of its own. In a sentence of over 100 words it
-// is a word. The white space beside a cut goes too, but for the widest break.
+// of code or a formula on a line of its own. A sentence that runs into a block
+// is one unit with it. In a sentence of over 100 words a unit is a word. A unit
+// that introduces others follows them, as context.go describes.
+//
+// The white space beside a cut goes too, but for the widest break.
 func Cut(text string, mostly, always []Range) string {
+	d := document{text: text, paragraphs: paragraphs(text)}
+	d.divide(mostly, always)
+	d.judge(mostly, always)
+	d.keepContext()
+
 	c := cutter{text: text}
-	for _, p := range paragraphs(text) {
-		mostly, always = after(mostly, p.start), after(always, p.start)
-		switch {
-		case !touches(mostly, p.end) && !touches(always, p.end):
-			c.keep(p.start, p.end)
-		case len(mostly) > 0 && mostly[0].Start <= p.start && p.end <= mostly[0].End:
-			c.remove(p.start, p.end)
-		default:
-			for start, end := range p.units(text) {
-				mostly, always = after(mostly, start), after(always, start)
-				if touches(always, end) || 2*charsIn(text, mostly, start, end) > prose.Chars(text[start:end]) {
-					c.remove(start, end)
-				} else {
-					c.keep(start, end)
-				}
-			}
+	for _, u := range d.units {
+		if u.fate == stays {
+			c.keep(u.start, u.end)
+		} else {
+			c.remove(u.start, u.end)
 		}
 	}
 	return c.finish()
 }
+
+// A document is a text that is being cut.
+type document struct {
+	text       string
+	paragraphs []paragraph
+	units      []unit
+}
+
+// A unit is what a cut takes whole or not at all.
+type unit struct {
+	start, end int
+	fate       fate
+}
+
+type fate uint8
+
+const (
+	stays fate = iota
+	goes
+	mustGo // whatever its context
+)
+
+// divide finds the units. To save time, a paragraph whose sentences are sure to
+// share one fate is one unit.
+func (d *document) divide(mostly, always []Range) {
+	d.units = make([]unit, 0, len(d.paragraphs)+8)
+	joined := false // the last unit runs on into this paragraph
+	for i := range d.paragraphs {
+		p := &d.paragraphs[i]
+		mostly, always = after(mostly, p.start), after(always, p.start)
+		runsOn := d.runsOn(i, joined)
+		uniform := !touches(always, p.end) && (!touches(mostly, p.end) || covers(mostly, p.start, p.end))
+
+		first := len(d.units)
+		if uniform && !joined && !runsOn && !endsInColon(d.textOf(i)) {
+			d.units = append(d.units, unit{start: p.start, end: p.end})
+		} else {
+			for start, end := range p.units(d.text) {
+				d.units = append(d.units, unit{start: start, end: end})
+			}
+		}
+		if joined {
+			d.units[first-1].end = d.units[first].end
+			d.units = slices.Delete(d.units, first, first+1)
+			first--
+		}
+		p.firstUnit, p.lastUnit = first, len(d.units)-1
+		joined = runsOn
+	}
+}
+
+// judge gives each unit the fate that it has on its own.
+func (d *document) judge(mostly, always []Range) {
+	for i, u := range d.units {
+		mostly, always = after(mostly, u.start), after(always, u.start)
+		switch {
+		case touches(always, u.end):
+			d.units[i].fate = mustGo
+		case !touches(mostly, u.end):
+		case covers(mostly, u.start, u.end), 2*charsIn(d.text, mostly, u.start, u.end) > prose.Chars(d.text[u.start:u.end]):
+			d.units[i].fate = goes
+		}
+	}
+}
+
+func (d *document) textOf(i int) string { return d.text[d.paragraphs[i].start:d.paragraphs[i].end] }
 
 // after returns the ranges that end after offset.
 func after(ranges []Range, offset int) []Range {
@@ -48,6 +112,11 @@ func after(ranges []Range, offset int) []Range {
 
 // touches reports whether the first of ranges starts before end.
 func touches(ranges []Range, end int) bool { return len(ranges) > 0 && ranges[0].Start < end }
+
+// covers reports whether the first of ranges holds all from start to end.
+func covers(ranges []Range, start, end int) bool {
+	return len(ranges) > 0 && ranges[0].Start <= start && end <= ranges[0].End
+}
 
 // charsIn counts the characters of text[start:end] that are in ranges, none of
 // which ends before start.

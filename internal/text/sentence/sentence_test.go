@@ -23,6 +23,7 @@ var unitCases = []string{
 	"It rained.¦ Did it?¦ Yes!¦ So it did…¦ Well.",
 	"Dr. Ames met Mrs. J. R. Poe of the U.S. Navy, e.g. Tuesday, in Fig. 3 and No. 5.¦ She paid 3.50 at example.org.¦ Done.",
 	"He said, “Go home.”¦ She stayed.¦ “Why?” John asked.¦ It was cold (see below. Or not).¦ So.[12]¦ Then.",
+	"Exemple\u00a015.4. Le fichier changelog¦\nA.2. Ubuntu¦\nFigure 3. A map.¦ It is old.",
 	"Smith et al. showed it in 2019.¦ Others agree.",
 	"it rained all day.¦ we stayed in, e.g. reading.¦ that was all",
 	"Am 3. Mai kam z.B. Dr. Lenz bzw. Frau Roth.¦ Sie sagte: „Gut.“¦ Dann ging sie.",
@@ -82,10 +83,10 @@ func TestCut(t *testing.T) {
 		"One stays.\r\n‹Two goes›. Three stays.":           "One stays.\r\nThree stays.",
 		"One.\n\n‹Two.\nThree›.\nFour.":                    "One.\n\nFour.",
 		"- ‹One goes›. Two stays.\n- Three.":               "- Two stays.\n- Three.",
-		"1. One.\n2. ‹Two goes›.\n  - Three stays.":        "1. One.\n  - Three stays.",
+		"1. One.\n2. ‹Two goes›.\n3. Three stays.":         "1. One.\n3. Three stays.",
 		"- ‹One goes›.\nTwo stays.":                        "Two stays.",
 		"一句。‹二句›。三句。":                                      "一句。三句。",
-		"Code:\n```\na()\n‹b()\nc()\nd()\ne()›\n```\nEnd.": "Code:\nEnd.",
+		"Code.\n```\na()\n‹b()\nc()\nd()\ne()›\n```\nEnd.": "Code.\nEnd.",
 		"```\na()\n‹b()›\nc()\n```":                        "```\na()\nb()\nc()\n```",
 		"‹Half› of.":                                       "Half of.",
 		"‹Most o›f.":                                       "",
@@ -98,6 +99,64 @@ func TestCut(t *testing.T) {
 	text, ranges := unmark("One stays. Two ‹goes. T›hree goes as well. Four stays.")
 	if got, want := Cut(text, nil, ranges), "One stays. Four stays."; got != want {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestCutPutsNothingInAnotherContext(t *testing.T) {
+	for name, c := range map[string]struct{ marked, want string }{
+		"a sentence goes with its code": {
+			"Be careful. To erase it, run:\n‹```\nrm -rf data logs cache backup spool\n```\nTo list it, run:›\n```\nls -l --all --human-readable\n```",
+			"Be careful.\nTo list it, run:\n```\nls -l --all --human-readable\n```",
+		},
+		"a sentence keeps its formula": {
+			"The energy of a body at rest is\n‹$$E = mc^2$$›\nwhere m is its mass. So.",
+			"The energy of a body at rest is\n$$E = mc^2$$\nwhere m is its mass. So.",
+		},
+		"a sentence goes with its formula": {
+			"One. ‹The energy of a body at rest is\n$$E = mc^2$$›\nwhere m is mass. Two.",
+			"One. Two.",
+		},
+		"a number keeps its item": {
+			"Intro.\n‹Old text.\n6.›\n```\nint size();\n```",
+			"Intro.\n6.\n```\nint size();\n```",
+		},
+		"a list keeps its lead-in": {
+			"Allowed:\n- water\n‹- bread\nMind this. Forbidden:\n- knives›\n- fire",
+			"Allowed:\n- water\nForbidden:\n- fire",
+		},
+		"a lead-in goes with its list": {
+			"Mind this. Forbidden:\n‹- knives\n- fire›\nDogs and cats.",
+			"Mind this.\nDogs and cats.",
+		},
+		"an item keeps its parent": {
+			"- Fruit\n  - apples\n‹  - pears\n- Poisons\n  - hemlock›\n  - yew",
+			"- Fruit\n  - apples\n- Poisons\n  - yew",
+		},
+		"a row keeps its header": {
+			"Prices.\n‹Year | Dollars\n2019 | 5›\n2020 | 7",
+			"Prices.\nYear | Dollars\n2020 | 7",
+		},
+		"a section keeps its heading": {
+			"Save\nWrites the file.\n‹Open\nReads a file.\nDelete\nAsks first.› Erases the file.",
+			"Save\nWrites the file.\nDelete\nErases the file.",
+		},
+		"a menu is no heading": {
+			"One.\n‹Home\nAbout us\nContact›\nTwo.",
+			"One.\nTwo.",
+		},
+		"the first words need no heading": {
+			"‹We use cookies.\nAccept all›\nThe story.",
+			"The story.",
+		},
+	} {
+		text, ranges := unmark(c.marked)
+		if got := Cut(text, ranges, nil); got != c.want {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+	text, ranges := unmark("One.\n‹Which is true:›\n- this\n- that")
+	if got, want := Cut(text, nil, ranges), "One.\n- this\n- that"; got != want {
+		t.Errorf("context saves what must go: got %q, want %q", got, want)
 	}
 }
 

@@ -21,6 +21,10 @@ type paragraph struct {
 	spans      []verbatim.Span
 	block      bool // it is a block of code or a formula
 	row        bool // it is a row of a table
+	marker     verbatim.Marker
+	indent     int // in bytes, before the marker
+
+	firstUnit, lastUnit int // in its document
 }
 
 func paragraphOf(line verbatim.Line) paragraph {
@@ -29,7 +33,9 @@ func paragraphOf(line verbatim.Line) paragraph {
 	if p.block {
 		return p
 	}
-	body := line.Text[line.Marker().Size:]
+	p.marker = line.Marker()
+	p.indent = len(line.Text) - len(strings.TrimLeft(line.Text, " \t"))
+	body := line.Text[p.marker.Size:]
 	p.start = p.end - len(body)
 	if trimmed := prose.Trim(body); len(trimmed) < len(body) {
 		p.start = p.end - len(strings.TrimLeftFunc(body, prose.IsSpace))
