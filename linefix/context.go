@@ -48,6 +48,9 @@ func (r *rules) appendFatesInContext(fates []fate, text string) []fate {
 			continue
 		}
 		reprieves[i] = reprieveFor(at(fates, i-1), f, at(fates, i+1), inSoundList && f.Marker().Item())
+		if reprieves[i] == noReprieve && isTerm(fates, i) {
+			reprieves[i] = tolerated
+		}
 		if reprieves[i] == excused && f.rule != numerals {
 			excusedWords += f.words
 		}
@@ -148,6 +151,34 @@ func reprieveFor(before, f, next fate, inSoundList bool) reprieve {
 		return tolerated
 	}
 	return noReprieve
+}
+
+// isTerm reports whether the line after a flagged one describes it, and without
+// it would seem to describe something else.
+func isTerm(fates []fate, i int) bool {
+	const longestDefinition = 20 // words
+	f, next := fates[i], at(fates, i+1)
+	if f.rule == counter || f.rule == pattern || f.words == 0 || next.Text == "" || next.rule != unflagged {
+		return false
+	}
+	if endsInColon(f) || sentence.StartsLower(next.Text) && !sentence.Ends(f.Text) || isIdentifier(f.Text) {
+		return true
+	}
+	// Terms and definitions take turns.
+	isSibling := func(j int) bool { return at(fates, j).rule == f.rule && at(fates, j).Text != f.Text }
+	alternates := at(fates, i-1).rule == unflagged && isSibling(i-2) || isSibling(i+2) && at(fates, i+3).rule == unflagged
+	return alternates && (next.words <= longestDefinition || sentence.StartsLower(f.Text))
+}
+
+// isIdentifier reports whether s is written as the name of a function, a
+// constant or an option is.
+func isIdentifier(s string) bool {
+	s = prose.Trim(s)
+	if strings.HasPrefix(s, "--") || strings.Contains(s, "::") {
+		return true
+	}
+	mark := strings.IndexAny(s, "_([")
+	return mark > 0 && !strings.Contains(s[:mark], " ")
 }
 
 func endsInColon(f fate) bool {

@@ -22,6 +22,8 @@ func TestMeaningStays(t *testing.T) {
 		"Cons\n- It is slow", "The answer is:\n42",
 		"The price rose to\n42\nper cent last year.", "The line is wrapped before its last\nword.",
 		"**It rained. Read more**",
+		"MAX_SIZE\nThe largest file.", "os.getcwd()\nReturns the folder.", "--force\nAsks nothing.", "50%\nless time is spent on search",
+		"ANNA:\nI did not.", "Bold\nMakes the text bold.\nItalic\nSlants the text.",
 	} {
 		if got, _ := c.Fix(text); got != text {
 			t.Errorf("%q becomes %q", text, got)
@@ -41,6 +43,13 @@ func TestDebrisStillGoes(t *testing.T) {
 		if got, _ := c.Fix(body + "\n" + line); got != strings.TrimSpace(body+"\n"+want) {
 			t.Errorf("%q leaves %q, want %q", line, got, want)
 		}
+	}
+}
+
+func TestDebrisBetweenParagraphsGoes(t *testing.T) {
+	body := "It rained. " + ruletest.Words(0, 60) + ".\n"
+	if got, _ := linefix.Default().Fix(body + "Advertisement\n" + body + "Share\n" + body); got != body+body+body {
+		t.Errorf("got %q", got)
 	}
 }
 
