@@ -18,14 +18,33 @@ func inName(r rune) bool {
 // emailAt is the finder of e-mail addresses, whose anchor is the @.
 func emailAt(text string, at int) (start, end int) {
 	mailbox := mailboxBefore(text[:at])
-	if mailbox == "" || mailbox == "git" { // git is everyone's login to a host of repositories
+	if mailbox == "" {
 		return 0, 0
 	}
 	host := hostAfter(text[at+1:])
-	if host == "" {
+	start, end = at-len(mailbox), at+1+len(host)
+	if host == "" || isLogin(text[:start], mailbox, text[end:]) || isServiceUnit(host) {
 		return 0, 0
 	}
-	return at - len(mailbox), at + 1 + len(host)
+	return start, end
+}
+
+// isLogin reports whether name@host names an account on a machine, to judge by
+// the name and the text around the two.
+func isLogin(before, name, after string) bool {
+	if name == "git" || strings.HasSuffix(name, ".git") {
+		return true
+	}
+	if slices.ContainsFunc([]string{"ssh://", "sftp://", "ssh ", "sftp "}, func(s string) bool { return strings.HasSuffix(before, s) }) {
+		return true
+	}
+	path, ok := strings.CutPrefix(after, ":")
+	return ok && (strings.HasPrefix(path, "~") || strings.HasPrefix(strings.TrimLeftFunc(path, prose.InWord), "/"))
+}
+
+// isServiceUnit tells the ends of systemd's names, such as getty@tty1.service, from hosts.
+func isServiceUnit(host string) bool {
+	return slices.Contains([]string{".service", ".socket", ".timer"}, host[strings.LastIndexByte(host, '.'):])
 }
 
 // mailboxBefore returns the mailbox that s ends in.

@@ -12,22 +12,23 @@ import (
 func TestMask(t *testing.T) {
 	pii := linefix.PII{Email: "E", IPv4: "FOUR", IPv6: "SIX"}
 	for text, want := range map[string]string{
-		"digit@mill.example, version 4: 8.8.8.8":       "E, version 4: FOUR",
-		"rule 93.184.216.34\n93.184.216.34 GET /":      "rule FOUR\nFOUR GET /",
-		"conversion 8.5.1.2, ip==93.184.216.34":        "conversion FOUR, ip==FOUR",
-		"Write to jo.ann+news@mail.mill.example.":      "Write to E.",
-		"<O'Neil@Mill.Example>, 'a@b.example'":         "<E>, 'E'",
-		"mailto:josé@müller.example?subject=hi":        "mailto:E?subject=hi",
-		"so...jo@mill.example...or not":                "so...E...or not",
-		"请写信给jo@mill.example谢谢":                        "请写信给E谢谢",
-		"jo@mill.example로 보내세요":                        "E로 보내세요",
-		"a@b.example,c@d.example;e@f.example-or not":   "E,E;E-or not",
-		"8.8.8.8, 1.1.1.1:53 and (93.184.216.34).":     "FOUR, FOUR:53 and (FOUR).",
-		"http://93.184.216.34/a root@008.008.008.008":  "http://FOUR/a root@FOUR",
-		"地址是8.8.8.8。 8.8.8.8-8.8.8.9 ip8.8.8.8":        "地址是FOUR。 FOUR-FOUR ipFOUR",
-		"2606:4700::1111, [2A00:1450:4001::200e]:443.": "SIX, [SIX]:443.",
-		"IPv6:2600:1:2:3:4:5:6:7: down":                "IPv6:SIX: down",
-		"2600:1:2:3:4:5:6:7:8080 ::ffff:8.8.8.8":       "SIX:8080 ::ffff:FOUR",
+		"digit@mill.example, version 4: 8.8.8.8":           "E, version 4: FOUR",
+		"jo@mill.example:secret /whois/8.8.8.8 IP/8.8.8.8": "E:secret /whois/FOUR IP/FOUR",
+		"rule 93.184.216.34\n93.184.216.34 GET /":          "rule FOUR\nFOUR GET /",
+		"conversion 8.5.1.2, ip==93.184.216.34":            "conversion FOUR, ip==FOUR",
+		"Write to jo.ann+news@mail.mill.example.":          "Write to E.",
+		"<O'Neil@Mill.Example>, 'a@b.example'":             "<E>, 'E'",
+		"mailto:josé@müller.example?subject=hi":            "mailto:E?subject=hi",
+		"so...jo@mill.example...or not":                    "so...E...or not",
+		"请写信给jo@mill.example谢谢":                            "请写信给E谢谢",
+		"jo@mill.example로 보내세요":                            "E로 보내세요",
+		"a@b.example,c@d.example;e@f.example-or not":       "E,E;E-or not",
+		"8.8.8.8, 1.1.1.1:53 and (93.184.216.34).":         "FOUR, FOUR:53 and (FOUR).",
+		"http://93.184.216.34/a root@008.008.008.008":      "http://FOUR/a root@FOUR",
+		"地址是8.8.8.8。 8.8.8.8-8.8.8.9 ip8.8.8.8":            "地址是FOUR。 FOUR-FOUR ipFOUR",
+		"2606:4700::1111, [2A00:1450:4001::200e]:443.":     "SIX, [SIX]:443.",
+		"IPv6:2600:1:2:3:4:5:6:7: down":                    "IPv6:SIX: down",
+		"2600:1:2:3:4:5:6:7:8080 ::ffff:8.8.8.8":           "SIX:8080 ::ffff:FOUR",
 	} {
 		if got := pii.Mask(text); got != want {
 			t.Errorf("Mask(%q) = %q, want %q", text, got, want)
@@ -39,6 +40,9 @@ func TestMask(t *testing.T) {
 		"1.2.3 1.2.3.4.5 v1.2.3.4 256.1.1.1 1.1.1.1000 1234.1.1.1",
 		"git clone git@host.example:a/b.git", "ssh://git@host.example/a/b", "version 8.5.1.2", "Version=4.0.0.0", "Versions 8.5.1.2 and 8.5.1.3",
 		"section 3.2.1.4", "see § 3.2.1.4, 3.2.1.5", "Figure 3.2.1.4", "Intro\n3.2.1.4 Scope", "## 3.2.1.4. Scope", "tool==8.5.1.2", "tool-8.5.1.2.tar.gz",
+		"ssh://hg@host.example/a", "ssh jo@host.example", "scp f jo@host.example:/srv", "jo@host.example:data/", "b.git@main.dev", "getty@tty1.service",
+		"upgraded from 2.4.1.1 to 2.4.1.3", "Chrome/120.0.0.0", `AssemblyVersion("1.0.0.0")`, "<version>1.2.3.4</version>", "EC 1.1.1.1", "kernel 2.6.32.5",
+		"libz.so.1.2.3.4", "tool-1.2.3.4-1.el7", "1.2.3.4-beta",
 		"::1 fe80::1 fd00::2600:1:2 fd00:2600::1 2001:db8::7 2019:12:30 12:30:45 std::vector 2020::best",
 	} {
 		if got := pii.Mask(text); got != text {

@@ -11,11 +11,13 @@ import (
 // some of the latter may stand before an address too, they count only before
 // small numbers.
 var (
-	versionWords = strings.Fields("version versions ver v versión versão versione versie wersja версия версии firmware build rev revision")
+	versionWords = strings.Fields(`version versions ver v firmware build rev revision assemblyversion fileversion
+		versión versão versione versie wersja версия версии`)
 	sectionWords = strings.Fields(`§ section sections subsection sec sect chapter clause paragraph para article appendix annex figure fig
-		table item step rule requirement theorem release update patch abschnitt kapitel sección chapitre раздел пункт`)
+		table item step rule requirement theorem release update updated upgrade upgraded downgrade patch kernel ec oid
+		abschnitt kapitel sección chapitre раздел пункт`)
 	// linkWords may stand between such a word and its number.
-	linkWords = strings.Fields("and or to through is was number no")
+	linkWords = strings.Fields("and or from to through is was number no")
 )
 
 // isVersionOrSection reports whether four numbers with dots between them are
@@ -26,13 +28,13 @@ func isVersionOrSection(before string, numbers [4]byte, after string) bool {
 	line := before[max(len(before)-reach, 0):]
 	line = line[strings.LastIndexByte(line, '\n')+1:]
 
-	if small && (strings.HasSuffix(line, "==") || isHeading(line, after) || isFileName(line, after)) {
+	if small && (strings.HasSuffix(line, "==") || isHeading(line, after) || isFileName(line, after) || isPrerelease(after)) {
 		return true
 	}
-	if strings.HasSuffix(strings.TrimRight(line, " :："), "版本") {
+	if isProduct(line) || strings.HasSuffix(line, ".so.") || strings.HasSuffix(strings.TrimRight(line, " :："), "版本") {
 		return true
 	}
-	words := strings.FieldsFunc(strings.ToLower(line), func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`,:="'(*-–`, r) })
+	words := strings.FieldsFunc(strings.ToLower(line), func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`,:="'(<>*-–`, r) })
 	for _, word := range slices.Backward(words) {
 		word = strings.TrimSuffix(word, ".")
 		isNumber := strings.Contains(word, ".") && strings.Trim(word, "0123456789.") == ""
@@ -56,5 +58,17 @@ func isHeading(line, after string) bool {
 
 // isFileName reports whether the numbers stand in a name such as tool-1.2.3.4.zip.
 func isFileName(line, after string) bool {
-	return (strings.HasSuffix(line, "-") || strings.HasSuffix(line, "_")) && len(after) > 1 && after[0] == '.' && isAlnum(after[1])
+	isJoined := (strings.HasSuffix(line, "-") || strings.HasSuffix(line, "_")) && !isDigit(byteAt(line, len(line)-2))
+	return isJoined && len(after) > 1 && (after[0] == '.' || after[0] == '-') && isAlnum(after[1])
+}
+
+func isPrerelease(after string) bool {
+	return slices.ContainsFunc([]string{"-alpha", "-beta", "-rc", "-SNAPSHOT"}, func(s string) bool { return strings.HasPrefix(after, s) })
+}
+
+// isProduct reports whether line ends as a user agent's "Chrome/" does.
+func isProduct(line string) bool {
+	name, ok := strings.CutSuffix(line[strings.LastIndexByte(line, ' ')+1:], "/")
+	isName := name != "" && !strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) })
+	return ok && isName && unicode.IsUpper(rune(name[0])) && name != strings.ToUpper(name)
 }
