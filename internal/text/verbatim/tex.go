@@ -25,12 +25,16 @@ func dollarFormula(text string, at int) (end int, found bool) {
 	return body, false
 }
 
+// mostBreaks is the number of line breaks that a formula between single dollars may hold.
+const mostBreaks = 8
+
 // closingDollar returns the offset of the dollar that ends a formula whose TeX
 // starts at text[from]. It passes over one pair of dollars after another inside
 // braces, as in \text{if $x$ is odd}.
 func closingDollar(text string, from int) (at int, found bool) {
 	const mostNested = 8
-	if strings.IndexByte(text[from:], '$') < 0 {
+	next := indexFrom(text, from, '$')
+	if next == len(text) || strings.Count(text[from:next], "\n") > mostBreaks {
 		return 0, false
 	}
 	first, nested, depth := -1, 0, 0
@@ -114,7 +118,6 @@ func isInlineFormula(before byte, tex string, after byte) bool {
 // mayWrap reports whether tex can be one formula over several lines, as in a
 // LaTeX source.
 func mayWrap(tex string, hasCommand bool) bool {
-	const mostBreaks = 8
 	if hasCommand {
 		return strings.Count(tex, "\n") <= mostBreaks
 	}
