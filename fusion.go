@@ -155,14 +155,16 @@ func (f fusion) visit(doc *Document, w *worker) visit {
 		if v.dropped != nil || v.err != nil {
 			break
 		}
-		if i > 0 && doc.Text == text && doc.Page == nil && page == nil {
-			// The same text need not be tokenised again.
-			same := v.passed[i-1]
-			same.group = run.Group(*doc)
-			v.passed = append(v.passed, same)
-		} else {
-			v.passed = append(v.passed, run.measure(doc))
+		var t tally
+		switch {
+		case f.wrapped: // the pipeline measures what leaves the wrapper
+		case i > 0 && doc.Text == text && doc.Page == nil && page == nil:
+			t = v.passed[i-1] // the same text need not be tokenised again
+			t.group = run.Group(*doc)
+		default:
+			t = run.measure(doc)
 		}
+		v.passed = append(v.passed, t)
 	}
 	v.records = w.records
 	w.records = nil

@@ -22,7 +22,7 @@ func benchmarkFlags(s *settings) {
 	s.on("benchmark", func(c *mdr.Config) {
 		c.Decontaminate.Files = slices.Concat(c.Decontaminate.Files, *files)
 		c.Add("decontaminate")
-	})
+	}).showWith("decontaminate")
 
 	fields := s.flags.StringSlice("benchmark-fields", nil, "the benchmarks' `fields`, as QUESTION,ANSWER,..., where they are not the usual ones")
 	s.on("benchmark-fields", func(c *mdr.Config) { c.Decontaminate.Fields = trimmed(*fields) }).needs("decontaminate")

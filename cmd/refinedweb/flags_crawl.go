@@ -22,18 +22,18 @@ func crawlFlags(s *settings) {
 		if *optOut {
 			c.Add("optout")
 		}
-	})
+	}).showWith("extract")
 
 	languages := s.flags.StringSlice("lang", nil, "the `languages` to keep: en (default), a list, or any")
-	s.on("lang", func(c *mdr.Config) { c.Language.Languages = trimmed(*languages) })
+	s.on("lang", func(c *mdr.Config) { c.Language.Languages = trimmed(*languages) }).showWith("language", "quality")
 	override(s, s.flags.String, "lang-model", "a fastText `model`, or lid.176 to download it (default: embedded)",
 		func(c *mdr.Config) *string { return &c.Language.Model }).needs("language")
 
 	override(s, s.flags.String, "limits", "a `folder` of limits for each language, such as FineWeb 2's configs",
-		func(c *mdr.Config) *string { return &c.Limits })
+		func(c *mdr.Config) *string { return &c.Limits }).showWith("quality")
 
 	blocklist := override(s, s.flags.String, "blocklist", "a UT1 archive or folder, a `list` of domains, ut1 to download it, or none (default: ut1 for input from Common Crawl, else none)",
-		func(c *mdr.Config) *string { return &c.URL.Blocklist })
+		func(c *mdr.Config) *string { return &c.URL.Blocklist }).showWith("url")
 	blocklist.check = func(c mdr.Config) error {
 		if c.URL.Blocklist != noBlocklist && !slices.Contains(c.Stages, "url") { // too dangerous for a mere note
 			return errors.New("--blocklist would block nothing, as the stage url does not run: add it with --stages")

@@ -42,13 +42,13 @@ func TestFlagsOverrideVerbConfigAndPreset(t *testing.T) {
 	text := file(t, "in.jsonl", `{"text":"Hello there"}`)
 	config := file(t, "c.toml", "\ufeffstages = ['quality']\r\n[minhash]\r\nrows = 3\r\nkeep = 'longest'\r\n")
 	for want, args := range map[string][]string{
-		"read url extract language":             {"run", "--preset", "raw"},
-		"read extract language copies c4 exact": {"run", "--preset", "c4"},
-		"read quality":                          {"run", "--preset", "raw", "--config", config},
-		"read repetition quality lines":         {"filter", "--config", config},
-		"read minhash exact":                    {"dedup"},
-		"read pii tokens":                       {"dedup", "--stages", "tokens,pii"},
-		"read":                                  {"run", "--stages", "none"},
+		"read url extract language":                     {"run", "--preset", "raw"},
+		"read extract language c4 paragraphs sentences": {"run", "--preset", "c4"},
+		"read quality":                                  {"run", "--preset", "raw", "--config", config},
+		"read repetition quality lines":                 {"filter", "--config", config},
+		"read minhash exact":                            {"dedup"},
+		"read pii tokens":                               {"dedup", "--stages", "tokens,pii"},
+		"read":                                          {"run", "--stages", "none"},
 	} {
 		if _, report := runJob(t, append(args, text)...); stageNames(report) != want {
 			t.Errorf("%v ran %s", args, stageNames(report))
@@ -86,7 +86,7 @@ func TestRefusalsNameTheirCause(t *testing.T) {
 		{2, "line 2: there is no setting quality.min_word", []string{"run", "--config", file(t, "c.toml", "[quality]\nmin_word = 3"), text}},
 		{2, "min_words", []string{"run", "--config", file(t, "c.toml", "[quality]\nmin_words = -3"), text}},
 		{2, "min_words", []string{"run", "--config", file(t, "c.toml", "[quality]\nmin_words = 'few'"), text}},
-		{2, "nearest", []string{"run", "--lang", "eng", text}},
+		{2, "nearest", []string{"run", "--lang", "enn", text}},
 		{1, "matches no data", []string{"run", filepath.Join(t.TempDir(), "*.gz")}},
 		{1, "--text-field", []string{"run", file(t, "in.jsonl", `{"body":"Hello"}`)}},
 		{1, "array", []string{"run", file(t, "in.json", `[{"text":"Hello"}]`)}},
@@ -186,13 +186,13 @@ func TestSameTextsInTwoLayoutsDeduplicateToTheFirst(t *testing.T) {
 	}
 }
 
-func TestShortTestQuestionsCanBeTakenOut(t *testing.T) {
+func TestAProtectedTextThatIsTooShortGetsANote(t *testing.T) {
 	const question = "Which river runs through the old town, and which bridge crosses it?"
 	args := []string{
 		"dedup", "--exact", "drop-any", "--against", file(t, "test.jsonl", fmt.Sprintf(`{"question":%q}`, question)),
 		"--against-text-field", "question", file(t, "in.jsonl", fmt.Sprintf(`{"text":"Our quiz. %s Send in a card."}`, question)),
 	}
-	expect(t, 0, append(args, "-o", "-"), "1 protected text shorter", "--min-tokens", "Our quiz")
+	expect(t, 0, append(args, "-o", "-"), "1 protected text shorter", "decontaminate", "Our quiz")
 	if _, report := runJob(t, append(args, "--min-tokens", "10")...); report.Written() != 0 {
 		t.Errorf("the page stayed:\n%s", report)
 	}

@@ -32,7 +32,7 @@ func checkSelection(_ *job.Command, config *mdr.Config) error {
 
 func selectFlags(s *settings) {
 	override(s, s.flags.Bool, "annotate", "drop and edit nothing: add each rule's measure and the verdict, and mark duplicates",
-		func(c *mdr.Config) *bool { return &c.Annotate })
+		func(c *mdr.Config) *bool { return &c.Annotate }).showWith("quality", "minhash", "decontaminate")
 	where := s.flags.String("where", "", "keep the documents for which this `expression` is true, such as 'language_score > 0.9'")
 	s.on("where", func(c *mdr.Config) {
 		c.Where.Expression = *where
@@ -45,7 +45,7 @@ func selectFlags(s *settings) {
 
 	// This comes after --top and --by, as it supplies what to rank by.
 	var label, model string
-	s.flags.Func("classifier", "`LABEL=MODEL`: add a fastText model's score for a label as LABEL_score, which --top then ranks by", func(value string) error {
+	s.flags.Func("classifier", "add a fastText model's score as LABEL_score, which --top then ranks by; give `LABEL=MODEL`", func(value string) error {
 		if model != "" {
 			return errors.New("give it once; for more classifiers, use --config")
 		}

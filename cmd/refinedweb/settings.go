@@ -49,6 +49,7 @@ type flagOverride struct {
 	flag   string
 	apply  func(*mdr.Config)
 	stages []string // without any of which the flag means nothing
+	shown  []string // without any of which the help leaves it out
 	// check, if set, may refuse the config once all flags have been applied.
 	check func(mdr.Config) error
 }
@@ -70,6 +71,12 @@ func override[T any](s *settings, define func(string, T, string) *T, name, usage
 // needs names stages, without any of which the flag gets a note that it has no effect.
 func (o *flagOverride) needs(stages ...string) *flagOverride {
 	o.stages = stages
+	return o.showWith(stages...)
+}
+
+// showWith names stages, without any of which a verb's help leaves the flag out.
+func (o *flagOverride) showWith(stages ...string) *flagOverride {
+	o.shown = stages
 	return o
 }
 
@@ -78,7 +85,7 @@ func (o *flagOverride) needs(stages ...string) *flagOverride {
 func (s *settings) hideIdleFlags(v verb) {
 	for _, o := range s.overrides {
 		runs := func(stage string) bool { return slices.Contains(v.stages, stage) }
-		if v.stages != nil && o.stages != nil && !slices.ContainsFunc(o.stages, runs) {
+		if v.stages != nil && o.shown != nil && !slices.ContainsFunc(o.shown, runs) {
 			cobra.CheckErr(s.flags.MarkHidden(o.flag))
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -130,14 +131,29 @@ func advice(report *refinedweb.StageReport) []string {
 	if report.Notes == nil {
 		return nil
 	}
-	var lines []string
-	for _, counter := range slices.Sorted(maps.Keys(report.Notes.Counts)) {
+	byLabel := map[string]int64{}
+	var total int64
+	for counter, count := range report.Notes.Counts {
 		if label, ok := strings.CutPrefix(counter, noSettings); ok {
-			documents := display.Plural(report.Notes.Counts[counter], "document")
-			lines = append(lines, fmt.Sprintf("no settings for the language %q: %s got only the rules that hold for any", label, documents))
+			byLabel[label] = count
+			total += count
 		}
 	}
-	return lines
+	if total == 0 {
+		return nil
+	}
+	var named []string
+	for _, label := range display.Commonest(byLabel, 3) {
+		named = append(named, strconv.Quote(label))
+	}
+	languages := "language " + named[0]
+	if len(named) > 1 {
+		languages = "languages " + strings.Join(named, ", ")
+	}
+	if more := len(byLabel) - len(named); more > 0 {
+		languages += fmt.Sprintf(" and %d more", more)
+	}
+	return []string{fmt.Sprintf("no settings for the %s: %s got only the rules that hold for any", languages, display.Plural(total, "document"))}
 }
 
 // Field is the field of a document that holds its language.
