@@ -145,7 +145,7 @@ func (d *document) isLabel(i int) bool {
 		return false
 	}
 	words, _ := prose.Count(text)
-	return words <= mostWords
+	return words <= mostWords || strings.HasSuffix(text, ")") // a function's signature
 }
 
 // isHeading tells a heading from the last line of a menu.
