@@ -53,6 +53,8 @@ func BenchmarkShapes(b *testing.B) {
 		{"formulas", "<p>", `So <math><mfrac><mi>a</mi><mn>2</mn></mfrac></math> is \(x^2\), or 10<sup>2</sup>. `},
 		{"nested formulas", "", `<span class="katex"><span class="math lineno">` + strings.Repeat("1 ", 200)},
 		{"marks", "<p>", "$5 `a` \\( | <b>*</b>, <i>a</i> $$ "},
+		{"open buttons", "", "<button><div>" + strings.Repeat("<p>"+opening, 5)},
+		{"style sheets", "", "<style>.a{vertical-align:super}</style><span class=a>1</span><span class=b>2</span>"},
 		{"scripts", "<p>" + opening, "<script><!-- a </script>"},
 	}
 	for _, engine := range []string{Fast} {

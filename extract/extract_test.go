@@ -52,7 +52,7 @@ func TestLines(t *testing.T) {
 		{`<ul><li>Red <b>app</b>les<li>Pears<ul><li>Ripe ones</ul>and the rest<li><p>Plums</ul>`, "- Red apples\n- Pears\n  - Ripe ones\nand the rest\n- Plums"},
 		{`<table><tr><th>Port<th>Hours<tr><td>Oban</td><td><b>1</b>2</td><tr><td><p>Mull</p><td><p>3</p></table>`, "Port | Hours\nOban | 12\nMull | 3"},
 		{`<blockquote>We <i>never</i> gave up, said the mate.</blockquote>`, "We never gave up, said the mate."},
-		{`<p>On <time>Monday</time> the <q>Swan</q> sailed<script>x("</p>")</script> again<svg><text>icon</text></svg> for Oban.</p>`, "On Monday the Swan sailed again for Oban."},
+		{`<p>On <time>Monday</time> the <q>Swan</q> sailed<script>x("</p>")</script> again<svg><text>icon</text></svg> for Oban.</p>`, "On Monday the “Swan” sailed again for Oban."},
 		{`<p>The shipyard kept no copy of the original blueprint</p>`, "The shipyard kept no copy of the original blueprint"},
 		{"<pre>if late {\n\twait()\n\n\n\n  }\n</pre>", "```\nif late {\n\twait()\n\n\n\n  }\n```"},
 		{"<p>Fish &amp; chips&nbsp;cost\n\t &pound;5 at the har&shy;bour&#x2019;s caf&eacute;.</p>", "Fish & chips cost £5 at the harbour’s café."},

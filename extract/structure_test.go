@@ -43,6 +43,12 @@ func TestScripts(t *testing.T) {
 		{`in 1794<a class="footnote-ref" href="#f">2</a>, so<a href="#f">3</a>, see (<a href="#eq">4</a>)`, "in 1794[2], so[3], see (4)"},
 		{`a mill<sup class="reference"><a href="#c"><span>[</span>12<span>]</span></a></sup>`, "a mill[12]"},
 		{`<p><sup>1</sup> The note. <a href="#ref">↩</a><h2>Title<a href="#title">¶</a></h2>`, "[1] The note.\nTitle"},
+		{`10<sup>6</sup><sup><a href="#a">3</a></sup>, 5<sup><a href="#a">1</a></sup><a href="#b"><sup>2</sup></a>, 10<sup>1</sup><sup>2</sup>`, "10^6 [3], 5[1] [2], 10^12"},
+		{`10<span style="font-size:75%;vertical-align:top">6</span>, 10<span style="vertical-align:.5em">3</span>`, "10^6, 10^3"},
+		{`x<span style="position:relative;top:4px;font-size:smaller">i</span> is <span style="position:relative;top:-4px">new</span>`, "x_i is new"},
+		{`<style>p{margin:0}.a,span.c4{vertical-align:super}.b .c5{vertical-align:sub}</style>10<span class="c1 c4">6</span> x<span class=c5>y</span>`, "10^6 xy"},
+		{`2 <sup>1</sup>/2 in, 19<sup>99</sup> €, $10<sup>12</sup>, $1.50<sup>12</sup>`, "2 1/2 in, 19.99 €, $10^12, $1.50^12"},
+		{`1/3 is 0.<span style="text-decoration: overline">3</span>`, "1/3 is 0.3\u0305"},
 		{`<p><sub>Photo by Ann</sub>`, "Photo by Ann"},
 		{`Sale<sup>while stocks last and not in any of our branches abroad</sup>now`, "Sale while stocks last and not in any of our branches abroad now"},
 	})
@@ -52,6 +58,7 @@ func TestStruckOutText(t *testing.T) {
 	checkRendering(t, PlainText, [][2]string{
 		{`costs <del>8</del><ins>5</ins> pounds`, "costs 5 pounds"},
 		{`was <s>$8</s> <strike>$7</strike> <span style="text-decoration: line-through">$6</span> $5`, "was $5"},
+		{`<style>.old { text-decoration: line-through }</style>costs <span class=old>8</span>5`, "costs 5"},
 		{`1<del>2</del>3 and mis<del>s</del>take`, "1 3 and mistake"},
 		{`<del><p>Gone<pre>gone</pre></del><p>Here`, "Here"},
 		{`<s><p>Gone</s> but here</p>and here`, "but here\nand here"},
@@ -62,6 +69,20 @@ func TestNeighboursDoNotJoin(t *testing.T) {
 	checkRendering(t, PlainText, [][2]string{
 		{`<label>Python 3</label><label>Go</label> <a href=/1>1</a><a href=/2>2</a>`, "Python 3 Go 1 2"},
 		{`<a href=/a>one wo</a><a href=/a>rd</a><a href=/b>.</a> <code><a href=/a>a</a><a href=/b>b</a></code>`, "one word. ab"},
+		{`<span class=was>8</span><span class=now><b>5</b></span>, 5<img src=x>7, 3<input>9, 1<svg></svg>2, 8<small>50</small>`, "8 5, 5 7, 3 9, 1 2, 8 50"},
+		{`2<span class=frac><span class=num>1</span>⁄<span class=den>2</span></span>, <span role=cell>1</span><span role=cell>2</span>`, "2 1⁄2, 1 2"},
+		{`$<span class=price-whole>19</span><span class=price-fraction>99</span>`, "$19.99"},
+		{`<span class=run>20</span><span class=run>19</span>, <b>1</b>2, 1<span style="margin-left:.2em">000</span>, 4<!-- -->2`, "2019, 12, 1000, 42"},
+		{`<span style="display:block">a</span><span style="display:block">b</span> <span style="visibility:hidden">00</span>5`, "a b 5"},
+	})
+}
+
+func TestSignsThatAreNotText(t *testing.T) {
+	checkRendering(t, PlainText, [][2]string{
+		{`He said <q>no</q>, then <q>&ldquo;yes&rdquo;</q>`, "He said “no”, then “yes”"},
+		{`I <img alt="❤"> it<img alt="© Ann"><img alt="yes">`, "I ❤ it"},
+		{`<table><tr><th>Plan<th>Bar<th>Pool<tr><td>A<td><img alt="Yes"><td><img alt="No"></table>`, "Plan | Bar | Pool\nA | Yes | No"},
+		{`Run <code>curl https://a.example/</code>, or open <code>https://a.example/</code> now`, "Run curl https://a.example/, or open now"},
 	})
 }
 
@@ -89,6 +110,8 @@ func TestTables(t *testing.T) {
 		{`<table><tr><td><td>One<br>two<tr><td><td>Three</table>`, "One\ntwo\nThree"},
 		{`<table><tr><td>Menu<td><p>Text<table><tr><td>a<td>b</table></table>`, "Menu\nText\na | b"},
 		{`<table><tr><td><td><math display=block><mi>x</mi></math><td><td>(1)</table>`, "$$x$$ (1)"},
+		{`<table><tr><td>a<td>b<tr><td>1<td style="display: none">99<td>2<tr><td>3<td><p>4<p>5</table>`, "a | b\n1 | 2\n3 | 4 5"},
+		{`<table class="memname"><tr><td>void f<td>(<td>int a,<tr><td><td><td>int b<tr><td><td>)</table>`, "void f ( int a, int b )"},
 	})
 }
 
@@ -124,6 +147,9 @@ func TestCode(t *testing.T) {
 	letter := strings.Repeat(opening+"\n", 3) + "\n" + closing
 	checkRendering(t, PlainText, [][2]string{
 		{"<pre>a\n```\nb ```` c</pre>", "`````\na\n```\nb ```` c\n`````"},
+		{"<textarea name=code>if (a &lt; b)\n  c();</textarea><textarea>a = 1\nb = 2</textarea>", "```\nif (a < b)\n  c();\n```"},
+		{"<div style='white-space: pre'>def f():\n  return 1</div>", "```\ndef f():\n  return 1\n```"},
+		{"<p style='font-family: Courier New'>if (a) {<br>&nbsp; b();<br>}<p><tt>Dear Ann;<br>be well.</tt>", "```\nif (a) {\n  b();\n}\n```\nDear Ann;\nbe well."},
 		{"<pre>1\n2\n3</pre>", "```\n1\n2\n3\n```"},
 		{"<pre><b>10</b> PRINT\n<b>11</b> END</pre>", "```\n10 PRINT\n11 END\n```"},
 		{"<pre>n &lt;= 10<sup>9</sup></pre>", "```\nn <= 10^9\n```"},
@@ -176,6 +202,12 @@ func TestFormulas(t *testing.T) {
 		{`<math><munderover><mo>∑</mo><mi>i</mi><mi>n</mi></munderover><mover><mi>x</mi><mo>^</mo></mover><msup><mrow><mi>a</mi><mi>b</mi></mrow><mi>ℝ</mi></msup></math>`, `$\sum_{i}^{n}\hat{x}{ab}^{\mathbb{R}}$`},
 		{`<math><mfenced open="[" close="]"><mtable><mtr><mtd><mn>1</mn></mtd><mtd><mn>0</mn></mtd></mtr></mtable></mfenced></math>`, `$\begin{bmatrix} 1 & 0 \end{bmatrix}$`},
 		{`<math><mmultiscripts><mi>C</mi><mprescripts/><mn>6</mn><mn>14</mn></mmultiscripts></math>`, `${}_{6}^{14}C$`},
+		{`<math><apply><times/><cn>2</cn><apply><minus/><ci>x</ci><apply><divide/><cn>3</cn><cn>4</cn></apply></apply></apply></math>`, `$2\cdot(x-\frac{3}{4})$`},
+		{`<math><apply><eq/><apply><power/><apply><sin/><pi/></apply><cn>2</cn></apply><cn type="rational">0<sep/>7</cn></apply></math>`, `$(\sin(\pi))^{2}=\frac{0}{7}$`},
+		{`<math><apply><sum/><bvar><ci>i</ci></bvar><lowlimit><cn>1</cn></lowlimit><uplimit><ci>n</ci></uplimit><ci>i</ci></apply></math>`, `$\sum_{i=1}^{n}i$`},
+		{`<math><mn>2</mn><mo>&InvisibleTimes;</mo><mn>3</mn><mo>&InvisibleTimes;</mo><mi>x</mi></math>`, `$2\cdot3x$`},
+		{`<img alt="x^2+1"> <img alt="^_^"> <img class="inlineformula" alt="n!">`, "$x^2+1$ $n!$"},
+		{`<div>See <math><mi>x</mi><div>The rest`, "See $x$\nThe rest"},
 		{`<p>See <math><mi>x</mi><p>The rest`, "See $x$\nThe rest"},
 		{`a<img alt="C:\Users\me"><img alt="$5"><img class="formula" alt="A racing car">b`, "ab"},
 		{`<script type="math/tex">\url{http://a.example/}</script>`, `$\url{http://a.example/}$`},
@@ -202,6 +234,9 @@ func TestParsingFollowsTheStandard(t *testing.T) {
 		{`a<script src=x />write("<p>")</script>b`, "ab"},
 		{`a<![CDATA[x]]>b`, "ab"},
 		{`<p>a <noscript><p>Turn on scripts</p></noscript>b`, "a b"},
+		{`<div><noscript>&lt;img src="x"&gt;</noscript><noscript><b>Turn on scripts</b></noscript>a`, "a"},
+		{`<p>a<template><p>b</template>c`, "ac"},
+		{`<button><p>Buy</p></button><p>a<button>Buy<p>b`, "a\nb"},
 		{`<noscript><div>A forum's posts</div></noscript>`, "A forum's posts"},
 		{`<plaintext><b>a &amp;</plaintext>`, "```\n<b>a &amp;</plaintext>\n```"},
 	})

@@ -74,6 +74,27 @@ func validLanguage(name []byte) []byte {
 	return name
 }
 
+// IsProgram reports whether text that only its font suggests is code: it has
+// several lines, and half of them are indented, assign, or end as statements do.
+func IsProgram(text []byte) bool {
+	var lines, statements, signs int
+	for line := range bytes.Lines(text) {
+		trimmed := bytes.TrimSpace(line)
+		if len(trimmed) == 0 {
+			continue
+		}
+		lines++
+		hasSign := bytes.ContainsAny(trimmed, "{}=") || bytes.HasSuffix(trimmed, []byte(");")) || bytes.HasSuffix(trimmed, []byte("):"))
+		if hasSign {
+			signs++
+		}
+		if hasSign || line[0] <= ' ' || trimmed[len(trimmed)-1] == ';' {
+			statements++
+		}
+	}
+	return lines > 1 && signs > 0 && 2*statements >= lines && !IsProse(text)
+}
+
 // IsProse reports whether preformatted text is sentences, as a letter in a
 // mail archive or a story in a text file is. They are long, their lines are
 // full of words, and they have few of the signs that programs are made of.

@@ -122,3 +122,5 @@ func hasCommand(text string) bool {
 }
 
 func isLetter(c byte) bool { return c|0x20-'a' < 26 }
+
+func isDigit(c byte) bool { return c-'0' < 10 }

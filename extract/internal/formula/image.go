@@ -10,36 +10,55 @@ import (
 	"github.com/refinedweb-go/refinedweb/extract/internal/lex"
 )
 
-// FromImage returns the TeX that an image carries in its text or its address.
-// isMarked says that an element around it is marked as a formula.
-func FromImage(attrs []byte, isMarked bool) Formula {
-	var alt, title, src, class []byte
-	for rest := attrs; len(rest) > 0; {
+// An Image is the attributes of an <img> that may carry a formula.
+type Image struct {
+	Alt []byte
+
+	attrs, title, src, class []byte
+	hasSource                bool // an attribute holds its TeX
+}
+
+// ReadImage reads the attributes of an <img>.
+func ReadImage(attrs []byte) Image {
+	image := Image{attrs: attrs}
+	for len(attrs) > 0 {
 		var name, value []byte
-		name, value, rest = lex.Attribute(rest)
+		name, value, attrs = lex.Attribute(attrs)
 		switch {
 		case lex.Equal(name, "alt"):
-			alt = value
+			image.Alt = value
 		case lex.Equal(name, "title"):
-			title = value
+			image.title = value
 		case lex.Equal(name, "src"):
-			src = value
+			image.src = value
 		case lex.Equal(name, "class"):
-			class = value
+			image.class = value
 		case IsSourceAttribute(name):
-			return FromAttributes(attrs)
+			image.hasSource = true
 		}
 	}
-	isMarked = isMarked || isImageClass(class)
-	if tex := addressTeX(src); tex != "" {
-		return New(tex, IsDisplay(attrs))
+	return image
+}
+
+// Formula returns the TeX that the image carries in its text or its address.
+// isMarked says that an element around it is marked as a formula.
+func (image *Image) Formula(isMarked bool) Formula {
+	if image.hasSource {
+		return FromAttributes(image.attrs)
 	}
-	for _, text := range [][]byte{alt, title} {
-		if !isMarked && !bytes.ContainsAny(text, `\$`) {
+	if tex := addressTeX(image.src); tex != "" {
+		return New(tex, IsDisplay(image.attrs))
+	}
+	for _, text := range [][]byte{image.Alt, image.title} {
+		if len(text) == 0 {
+			continue
+		}
+		isMarked = isMarked || isImageClass(image.class)
+		if !isMarked && !bytes.ContainsAny(text, `\$^`) {
 			continue
 		}
 		if tex := strings.TrimSpace(string(lex.AppendUnescaped(nil, text))); isImageTeX(tex, isMarked) {
-			return New(tex, IsDisplay(attrs))
+			return New(withoutWikiStyle(tex), IsDisplay(image.attrs))
 		}
 	}
 	return Formula{}
@@ -48,7 +67,8 @@ func FromImage(attrs []byte, isMarked bool) Formula {
 func isImageClass(classes []byte) bool {
 	for class := range lex.Tokens(classes) {
 		if IsSourceClass(class) || bytes.HasPrefix(class, []byte("ql-img-")) || bytes.HasPrefix(class, []byte("mwe-math-")) ||
-			bytes.HasPrefix(class, []byte("latex")) || string(class) == "texrender" {
+			bytes.HasPrefix(class, []byte("latex")) || string(class) == "texrender" ||
+			string(class) == "inlineformula" || string(class) == "displayformula" || string(class) == "numberedequation" {
 			return true
 		}
 	}
@@ -69,7 +89,20 @@ func isImageTeX(text string, isMarked bool) bool {
 	if isMarked {
 		return HasTeXSigns(text) || strings.ContainsAny(text, "=_+<>(") || !isDescription(text)
 	}
-	return hasCommand(text) && !strings.Contains(text, `:\`) && (strings.Contains(text, "{") || hasSymbolCommand(text))
+	if !hasCommand(text) {
+		return hasExponent(text) && !isDescription(text)
+	}
+	return !strings.Contains(text, `:\`) && (strings.Contains(text, "{") || hasSymbolCommand(text))
+}
+
+// hasExponent tells "x^2" from a smiling face.
+func hasExponent(text string) bool {
+	base, exponent, _ := strings.Cut(text, "^")
+	if base == "" || exponent == "" {
+		return false
+	}
+	last, first := base[len(base)-1], exponent[0]
+	return (isLetter(last) || isDigit(last) || last == ')') && (isLetter(first) || isDigit(first) || first == '{' || first == '(')
 }
 
 // isDescription spots the text of an image that only says what the image is.

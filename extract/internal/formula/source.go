@@ -129,8 +129,9 @@ func treeTeX(tree, math fragment.Tree) string {
 	if mathML := lex.Value(tree[0].Data, "data-mathml"); mathML != "" {
 		return fromMathML([]byte(mathML)).TeX
 	}
-	if image := tree.FindTag(lex.Img); image != nil {
-		return FromImage(image[0].Data, true).TeX
+	if img := tree.FindTag(lex.Img); img != nil {
+		image := ReadImage(img[0].Data)
+		return image.Formula(true).TeX
 	}
 	if drawn := tree.FindClass("katex-html"); drawn != nil {
 		return readKaTeX(drawn, 0).tex()

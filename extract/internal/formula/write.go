@@ -54,6 +54,12 @@ func (e *expr) tex() string {
 		return e.enclosed()
 	case "mtable":
 		return e.table()
+	case "apply":
+		return e.applied()
+	case "cn":
+		return e.number()
+	case "infinity", "pi", "exponentiale", "imaginaryi", "emptyset":
+		return constants[e.name]
 	}
 	return joinExprs(e.args)
 }
@@ -64,12 +70,19 @@ func joinExprs(exprs []*expr) string {
 		parts[i] = e.tex()
 	}
 	for i := 1; i < len(exprs); i++ {
+		if exprs[i] != nil && strings.TrimSpace(exprs[i].text) == invisibleTimes && i+1 < len(parts) && startsWithDigit(parts[i+1]) {
+			parts[i] = `\cdot` // or two numbers would join
+		}
 		if inner := exprs[i].only(); inner != nil && (inner.name == "mtable" || inner.name == "mfrac") {
 			absorbBrackets(parts[i-1 : min(i+2, len(parts))])
 		}
 	}
 	return join(parts...)
 }
+
+const invisibleTimes = "\u2062"
+
+func startsWithDigit(tex string) bool { return tex != "" && isDigit(tex[0]) }
 
 // absorbBrackets rewrites an opening bracket, a table or stack, and any closing
 // bracket as the one construct that TeX has for them.

@@ -41,6 +41,11 @@ func (n *Node) Class() []byte {
 	return class
 }
 
+// Pre returns the tree of a <pre> that holds text, with its character references intact.
+func Pre(text []byte) Tree {
+	return Tree{{Kind: lex.Start, Tag: lex.Pre, size: 2}, {Kind: lex.Text, Data: text, size: 1}}
+}
+
 // At returns the tree whose root is t[i].
 func (t Tree) At(i int) Tree { return t[i : i+int(t[i].size)] }
 
@@ -169,6 +174,8 @@ func (r *Reader) endsAtStart(tag lex.Tag, bounds Bounds) (ending Ending, ends bo
 	switch {
 	case len(r.tree) == 0:
 		return Closed, false
+	case r.tree[0].Tag == lex.P && tag.Is(lex.Block):
+		return Closed, true
 	case tag.Is(lex.Tabular) && tag != lex.Table && r.count[lex.Table] == 0 && bounds.Open[lex.Table] != 0:
 		return Closed, true // the next cell of the table around it
 	}

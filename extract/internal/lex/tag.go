@@ -81,6 +81,7 @@ const (
 	Span
 	Strike
 	Strong
+	Style
 	Sub
 	Summary
 	Sup
@@ -88,6 +89,7 @@ const (
 	Table
 	Tbody
 	Td
+	Template
 	Textarea
 	Th
 	Thead
@@ -190,6 +192,7 @@ var tags = [256]struct {
 	Span:          {"span", Phrase | Breakout},
 	Strike:        {"strike", Phrase | Breakout},
 	Strong:        {"strong", Phrase | Breakout},
+	Style:         {"style", Raw},
 	Sub:           {"sub", Phrase | Breakout},
 	Summary:       {"summary", Block},
 	Sup:           {"sup", Phrase | Breakout},
@@ -197,6 +200,7 @@ var tags = [256]struct {
 	Table:         {"table", Block | Tabular | Breakout},
 	Tbody:         {"tbody", Frame},
 	Td:            {"td", Block | Tabular},
+	Template:      {"template", Mute},
 	Textarea:      {"textarea", Raw},
 	Th:            {"th", Block | Tabular},
 	Thead:         {"thead", Frame},
@@ -209,13 +213,13 @@ var tags = [256]struct {
 	Xmp:           {"xmp", Block | Preformatted},
 
 	{"path", 0}, {"use", 0}, {"g", 0}, {"option", 0}, {"picture", 0}, // common, so worth finding quickly
-	{"style", Raw}, {"iframe", Raw}, {"noembed", Raw}, {"noframes", Raw},
+	{"iframe", Raw}, {"noembed", Raw}, {"noframes", Raw},
 	{"head", Frame}, {"tfoot", Frame}, {"colgroup", Frame}, {"frameset", Frame},
 	{"area", Void}, {"col", Void}, {"embed", Void | Breakout}, {"frame", Void},
 	{"param", Void}, {"source", Void}, {"track", Void}, {"wbr", Void},
 	{"hr", Block | Void | Breakout},
 	{"center", Block | Breakout}, {"hgroup", Block}, {"legend", Block},
-	{"template", Mute}, {"datalist", Mute}, {"audio", Mute}, {"video", Mute}, {"canvas", Mute},
+	{"datalist", Mute}, {"audio", Mute}, {"video", Mute}, {"canvas", Mute},
 	{"abbr", Phrase}, {"big", Phrase | Breakout}, {"ins", Phrase}, {"mark", Phrase},
 	{"nobr", Phrase | Breakout}, {"u", Phrase | Breakout},
 }

@@ -9,16 +9,19 @@ import (
 )
 
 // A role is a set of things that an element may be, which call for a closer look.
-type role uint8
+type role uint16
 
 const (
-	codeRole     role = 1 << iota // a block of code
-	gutterRole                    // the line numbers beside one
-	renderedRole                  // a formula as a renderer drew it
-	sourceRole                    // a formula's TeX, as its text
-	carrierRole                   // it may have a formula's TeX in an attribute
-	asideRole                     // a note within the line, which style sets apart
-	unmarkedRole                  // a list or item that shows no bullet or number
+	codeRole      role = 1 << iota // a block of code
+	gutterRole                     // the line numbers beside one
+	renderedRole                   // a formula as a renderer drew it
+	sourceRole                     // a formula's TeX, as its text
+	carrierRole                    // it may have a formula's TeX in an attribute
+	asideRole                      // a note, cell or box within the line, which style sets apart
+	unmarkedRole                   // a list or item that shows no bullet or number
+	monospaceRole                  // set in a typewriter's font, as code may be
+	invisibleRole                  // it takes up room in the line, but shows nothing
+	quotedRole                     // a quotation, whose marks the browser adds
 )
 
 // A description is what an element's tag and attributes say of it.
@@ -44,6 +47,9 @@ func (p *Parser) describe(e *Element, attrs []byte) description {
 		case lex.Equal(name, "class"):
 			e.Class = value
 			d.add(p.describeClasses(value))
+			if e.Tag == lex.Span {
+				d.style |= p.sheet.styleOf(value)
+			}
 			if e.Tag.Is(lex.Phrase) && (string(value) == "d-none" || string(value) == "hidden") {
 				d.hints |= Undisplayed
 			}
@@ -57,9 +63,7 @@ func (p *Parser) describe(e *Element, attrs []byte) description {
 			d.add(p.styles.get(value, describeStyle))
 		case lex.Equal(name, "role"):
 			e.Role = value
-			if string(value) == "doc-noteref" {
-				d.style |= Note
-			}
+			d.add(describeRole(value))
 		case lex.Equal(name, "itemprop"):
 			e.ItemProp = value
 		case lex.Equal(name, "hidden") && e.Tag.Is(lex.Phrase):
@@ -90,12 +94,24 @@ func (d description) forTag(tag lex.Tag) description {
 	switch {
 	case tag.Is(lex.Preformatted), tag == lex.Code:
 		d.role |= codeRole
+	case tag == lex.Tt:
+		d.role |= monospaceRole
 	case tag == lex.Math, tag == lex.MathJax:
 		d.role |= renderedRole
 	case tag.Is(lex.Heading), tag == lex.A, tag == lex.Li, tag == lex.Tr:
 		d.role &= unmarkedRole
 	}
 	return d
+}
+
+func describeRole(role []byte) description {
+	switch string(role) {
+	case "doc-noteref":
+		return description{style: Note}
+	case "cell", "gridcell", "columnheader", "rowheader":
+		return description{role: asideRole}
+	}
+	return description{}
 }
 
 func linkStyle(href []byte) Style {
@@ -129,10 +145,16 @@ func describeClass(class []byte) description {
 	case "footnote-ref", "footnote-reference", "footnoteRef", "footnote-anchor", "footnote-link", "noteref", "fnref",
 		"footnote", "reference", "ltx_note_mark", "sidenote-number", "footref":
 		d.style |= Note
-	case "sidenote", "marginnote":
+	case "overline":
+		d.style |= overlined
+	case "whitespace-pre", "font-mono", "font-monospace":
+		d.role |= monospaceRole
+	case "sidenote", "marginnote", "block", "d-block":
 		d.role |= asideRole
 	case "ltx_note_outer", "mw-cite-backlink":
 		d.hints |= Undisplayed // a tooltip that repeats a footnote's mark, and links back from one
+	case "offscreen", "a-offscreen":
+		d.role |= invisibleRole
 	case "list-unstyled", "list-none", "blockList", "blockListLast":
 		d.role |= unmarkedRole
 	}
@@ -145,37 +167,6 @@ func describeClass(class []byte) description {
 		d.role |= sourceRole | carrierRole
 	case code.IsGutterClass(class):
 		d.role |= gutterRole
-	}
-	return d
-}
-
-func describeStyle(style []byte) description {
-	var d description
-	var keepsSpace, isMonospace bool
-	for property, value := range lex.Declarations(style) {
-		switch {
-		case lex.Equal(property, "display") && lex.Equal(value, "none"):
-			d.hints |= Undisplayed
-		case lex.Equal(property, "vertical-align") && lex.Equal(value, "super"):
-			d.style |= raised
-		case lex.Equal(property, "vertical-align") && lex.Equal(value, "sub"):
-			d.style |= lowered
-		case lex.Equal(property, "text-decoration"), lex.Equal(property, "text-decoration-line"):
-			if lex.HasToken(value, "line-through") {
-				d.style |= struck
-			}
-		case lex.Equal(property, "list-style"), lex.Equal(property, "list-style-type"):
-			if lex.Equal(value, "none") {
-				d.role |= unmarkedRole
-			}
-		case lex.Equal(property, "white-space"):
-			keepsSpace = bytes.HasPrefix(value, []byte("pre"))
-		case lex.Equal(property, "font-family"):
-			isMonospace = bytes.Contains(value, []byte("monospace")) || bytes.Contains(value, []byte("Courier"))
-		}
-	}
-	if keepsSpace && isMonospace {
-		d.role |= codeRole
 	}
 	return d
 }

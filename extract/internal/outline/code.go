@@ -72,6 +72,18 @@ func (p *Parser) readCode(at int32) bool {
 	return true
 }
 
+// readTextarea writes the text of a <textarea> that a highlighter is to replace.
+func (p *Parser) readTextarea(attrs, body []byte) {
+	name, _ := lex.Lookup(attrs, "name")
+	class, _ := lex.Lookup(attrs, "class")
+	if string(name) != "code" && p.describeClasses(class).role&codeRole == 0 {
+		return
+	}
+	if code.IsProgram(body) && !p.build() {
+		p.writeBlock(p.code.Read(fragment.Pre(body)), Code, code.Language(attrs))
+	}
+}
+
 func cannotBeInCode(tag lex.Tag) bool {
 	return tag.Is(lex.Preformatted|lex.Heading) || tag == lex.P || tag == lex.Ul || tag == lex.Form || tag == lex.Math
 }
@@ -87,6 +99,8 @@ func (p *Parser) isCodeBlock(at int32, tree fragment.Tree, text []byte, after le
 	switch {
 	case len(text) == 0:
 		return false
+	case o.role&codeRole == 0:
+		return code.IsProgram(text) && (o.tag.Is(lex.Block) || endsLine(after)) && tree.FindTag(lex.Table) == nil
 	case o.tag.Is(lex.Block) && lex.HasToken(class, "fragment"):
 		return tree.FindClass("line") != nil
 	case o.tag.Is(lex.Block):

@@ -28,6 +28,8 @@ func (p *Parser) readEmbedded(at int32) bool {
 		return p.readCode(at)
 	case o.role&gutterRole != 0:
 		return p.skipGutter(at)
+	case o.role&monospaceRole != 0:
+		return p.readCode(at)
 	}
 	return false
 }

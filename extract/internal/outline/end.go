@@ -26,7 +26,7 @@ func (p *Parser) closeImplied(tag lex.Tag) {
 		p.closeWithin(top[lex.Select], 0)
 	}
 	if tag.Is(lex.Block) {
-		p.closeWithin(top[lex.P], max(top[lex.Button], top[lex.Noscript], top[lex.ForeignObject], top[lex.Desc], top[lex.Select]))
+		p.closeWithin(top[lex.P], max(top[lex.Button], top[lex.Noscript], top[lex.ForeignObject], top[lex.Desc], top[lex.Select], top[lex.Template]))
 		if tag.Is(lex.Heading) && p.current().tag.Is(lex.Heading) {
 			p.closeFrom(int32(len(p.stack) - 1))
 		}
@@ -42,6 +42,9 @@ func (p *Parser) closeSVG() {
 func (p *Parser) end(tag lex.Tag) {
 	if tag == lex.Br || tag == lex.P {
 		p.closeSVG()
+	}
+	if tag == lex.Q && p.current().role&quotedRole != 0 {
+		p.write([]byte("”"), 0, false)
 	}
 	at, block := p.top[tag], p.current().block
 	if tag == lex.A || tag == lex.Label {
@@ -104,7 +107,7 @@ func (p *Parser) closeFrom(at int32) {
 		p.top[o.tag] = o.shadowed
 		if o.tag.Is(lex.Block) {
 			p.closeBlock(o)
-		} else if o.role&asideRole != 0 {
+		} else if o.role&asideRole != 0 && !o.hidden {
 			p.addSpace(0)
 		}
 	}
@@ -124,6 +127,9 @@ func (p *Parser) closeBlock(o *open) {
 	case isList(o.tag):
 		p.endList()
 	case o.tag == lex.Table:
+		if p.table().alignsText && p.structuredLines <= o.lines && len(p.page.Lines) > int(o.lines) {
+			p.joinLines(o)
+		}
 		p.cells = p.cells[:p.table().firstCell]
 		p.tables = p.tables[:len(p.tables)-1]
 	case !o.tag.Is(lex.Tabular) || len(p.tables) == 0:

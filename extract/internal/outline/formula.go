@@ -3,6 +3,8 @@ package outline
 import (
 	"bytes"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/refinedweb-go/refinedweb/extract/internal/formula"
 	"github.com/refinedweb-go/refinedweb/extract/internal/fragment"
@@ -12,6 +14,8 @@ import (
 func cannotBeInFormula(tag lex.Tag) bool {
 	return tag.Is(lex.Block) && tag != lex.Div
 }
+
+func cannotBeInMathML(tag lex.Tag) bool { return tag.Is(lex.Block) }
 
 func (p *Parser) readCarrier(at int32) bool {
 	f := formula.FromAttributes(p.stack[at].attrs)
@@ -35,7 +39,11 @@ func (p *Parser) readRendered(at int32) bool {
 	if !isCertain && o.offset < p.triedFormula {
 		return false
 	}
-	tree, after, whole := p.readTree(at, cannotBeInFormula)
+	stop := cannotBeInFormula
+	if o.tag == lex.Math {
+		stop = cannotBeInMathML
+	}
+	tree, after, whole := p.readTree(at, stop)
 	var f formula.Formula
 	if !isSuperseded(tree, after) {
 		f = formula.FromTree(tree)
@@ -95,8 +103,9 @@ func (p *Parser) readSource(at int32) bool {
 	return true
 }
 
-// readImage writes the formula that an image carries, if it does.
+// readImage writes the formula or the sign that an image stands for, if it does.
 func (p *Parser) readImage(attrs []byte) {
+	image := formula.ReadImage(attrs)
 	parent := p.current()
 	isMarked := false
 	if attrs := p.wrapperAttrs(int32(len(p.stack) - 1)); len(attrs) > 0 {
@@ -105,8 +114,11 @@ func (p *Parser) readImage(attrs []byte) {
 	}
 	// Sphinx puts a displayed formula in a paragraph inside the marked element.
 	isDisplay := parent.tag == lex.P && bytes.HasPrefix(p.stack[len(p.stack)-2].attrs, []byte(` class="math"`))
-	f := formula.FromImage(attrs, isMarked || isDisplay)
+	f := image.Formula(isMarked || isDisplay)
 	f.Display = f.Display || isDisplay
+	if f.TeX == "" && p.isSign(image.Alt) {
+		p.write(image.Alt, 0, true)
+	}
 	if f.TeX == "" || p.build() {
 		return
 	}
@@ -115,6 +127,28 @@ func (p *Parser) readImage(attrs []byte) {
 		p.writeFormula(f, int32(len(p.stack)))
 		p.lastFormula.isImage = true
 	}
+}
+
+// isSign reports whether the text of an image is part of the page's own: an
+// emoji in a line, or the answer in a cell of a table.
+func (p *Parser) isSign(alt []byte) bool {
+	const longest = 28
+	if len(alt) == 0 || len(alt) > longest {
+		return false
+	}
+	inRow := len(p.tables) > 0 && p.table().column > 1
+	if alt[0] >= utf8.RuneSelf {
+		first, _ := utf8.DecodeRune(alt)
+		return (p.line.Size > 0 || inRow) && unicode.IsSymbol(first) && !bytes.ContainsFunc(alt, unicode.IsLetter)
+	}
+	if !inRow || p.line.Size > 0 {
+		return false
+	}
+	switch strings.ToLower(string(alt)) {
+	case "yes", "no", "true", "false", "included", "not included", "supported", "not supported", "check", "tick", "cross":
+		return endsLine(p.lexer)
+	}
+	return false
 }
 
 // readScript takes what a script says about the text: a formula, that formulas

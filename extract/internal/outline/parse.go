@@ -52,12 +52,15 @@ type state struct {
 	formulaBytes int   // in the line
 	lastFormula  writtenFormula
 	lastClosed   closedControl
+	lastElement  int32 // that holds the latest text
+	sheet        sheet
 
 	// structuredLines counts the lines up to the latest that no cell can hold.
 	structuredLines int32
 
 	// Up to these offsets, the page has been looked at for each purpose.
-	triedCode, triedGutter, triedFormula int32
+	triedCode, triedGutter, triedFormula, triedButton int32
+	buttonHasEnd                                      bool // the next tag of a button, at triedButton, is an end tag
 }
 
 // A closedControl is the latest link or label that has ended.
@@ -151,8 +154,7 @@ func (p *Parser) Forget() {
 	clear(p.page.blocks)
 	clear(p.stack[:cap(p.stack)])
 	p.page.Language = nil
-	p.lexer = lex.Lexer{}
-	p.lastClosed = closedControl{}
+	p.state = state{}
 	p.fragments.Forget()
 }
 
@@ -189,7 +191,8 @@ func (p *Parser) buildElement(at int32) {
 	e.Block = p.stack[o.block].element
 	d := p.describe(e, o.attrs)
 
-	o.hidden = !o.tag.Is(lex.Block) && (parent.hidden || e.Hints&(Undisplayed|Spoken) != 0 && o.tag.Is(lex.Phrase))
+	isUnseen := e.Hints&(Undisplayed|Spoken) != 0 || d.role&invisibleRole != 0
+	o.hidden = !o.tag.Is(lex.Block) && (parent.hidden || isUnseen && o.tag.Is(lex.Phrase))
 	o.role |= d.role
 	o.item = parent.item
 	o.heading = parent.heading
@@ -210,7 +213,7 @@ func (p *Parser) buildElement(at int32) {
 		page.Items[o.item].Marker = 0
 	case o.tag == lex.Li:
 		p.buildItem(o, parent, e.Hints)
-	case o.role&asideRole != 0:
+	case o.role&asideRole != 0 && !o.hidden:
 		p.addSpace(0)
 	}
 	if o.tag.Is(lex.Block) {

@@ -2,6 +2,8 @@ package outline
 
 import (
 	"bytes"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/refinedweb-go/refinedweb/extract/internal/lex"
 )
@@ -12,6 +14,9 @@ func (p *Parser) start() {
 	if tag == lex.Select && p.top[tag] != 0 {
 		p.closeFrom(p.top[tag]) // the standard takes it for an end tag
 		return
+	}
+	if tag == lex.P && p.top[lex.Button] != 0 && !p.buttonEnds() {
+		p.closeFrom(p.top[lex.Button])
 	}
 	p.closeImplied(tag)
 	if tag.Is(lex.Frame | lex.Raw | lex.Void) {
@@ -25,10 +30,9 @@ func (p *Parser) start() {
 		p.endLine()
 	case tag == lex.Button, tag == lex.Select, p.followsSibling(tag, attrs):
 		p.addSpace(0)
-	case tag == lex.Noscript && (p.line.Size > 0 || p.stack[parent.block].tag == lex.P):
-		// Browsers run scripts, and do not show it. On its own, it may be all
-		// that a forum gives to those that do not.
-		p.lexer.SkipContent()
+	case tag == lex.Svg:
+		p.gap = max(p.gap, digitGap)
+	case tag == lex.Noscript && p.skipNoscript():
 		return
 	}
 	if p.lexer.SelfClosing && (p.lexer.XML || !tag.Is(lex.Block)) {
@@ -43,20 +47,61 @@ func (p *Parser) start() {
 	case p.current().mute:
 	case tag == lex.Math, tag == lex.MathJax:
 		p.build() // they may draw without text
+	case tag == lex.Q && !p.startsWithQuote():
+		p.current().role |= quotedRole
+		p.write([]byte("“"), 0, false)
 	case tag == lex.Td && len(attrs) > 0 && p.top[lex.Table] != 0 && p.table().rows == 1 && p.current().number == 0:
 		p.checkFirstCell()
 	}
 }
 
-// followsSibling spots a link or label that starts where another ended, between
-// two words. Such are set apart by style, unless an editor has split one link.
-func (p *Parser) followsSibling(tag lex.Tag, attrs []byte) bool {
-	text := p.page.text
-	if tag != p.lastClosed.tag || p.lexer.Offset != p.lastClosed.end || p.line.Size == 0 {
+// startsWithQuote reports whether the <q> that starts has marks of its own.
+func (p *Parser) startsWithQuote() bool {
+	ahead := p.lexer
+	if ahead.Next() != lex.Text {
 		return false
 	}
-	return (tag == lex.Label || !bytes.Equal(attrs, p.lastClosed.attrs)) && isAlphanumeric(text[len(text)-1]) &&
-		isAlphanumeric(p.lexer.Peek()) && p.stack[p.built-1].style&(Monospace|Scripts) == 0
+	first, _ := utf8.DecodeRune(lex.AppendUnescaped(nil, ahead.Data[:min(len(ahead.Data), len("&#x201c;"))]))
+	return unicode.Is(unicode.Quotation_Mark, first)
+}
+
+// buttonEnds reports whether the open button has an end tag. One that has none
+// is a slip, and browsers show the paragraphs that follow it.
+func (p *Parser) buttonEnds() bool {
+	if int(p.triedButton) >= p.lexer.Position() {
+		return p.buttonHasEnd
+	}
+	ahead := p.lexer
+	kind := ahead.Next()
+	for kind != lex.EOF && (ahead.Tag != lex.Button || kind != lex.Start && kind != lex.End) {
+		kind = ahead.Next()
+	}
+	p.triedButton = int32(ahead.Position())
+	p.buttonHasEnd = kind == lex.End
+	return p.buttonHasEnd
+}
+
+// skipNoscript passes over the <noscript> that starts, and reports whether it
+// did. Browsers run scripts, and do not show it. But where it stands alone and
+// holds blocks, it may be all that a forum gives to those that do not.
+func (p *Parser) skipNoscript() bool {
+	if p.line.Size == 0 && p.stack[p.current().block].tag != lex.P {
+		ahead := p.lexer
+		for kind := ahead.Next(); kind != lex.EOF; kind = ahead.Next() {
+			if kind != lex.Start && kind != lex.End {
+				continue
+			}
+			if ahead.Tag.Is(lex.Block) {
+				return false
+			}
+			if ahead.Tag == lex.Noscript {
+				break
+			}
+			p.line.AfterImage = p.line.AfterImage || ahead.Tag == lex.Img
+		}
+	}
+	p.lexer.SkipContent()
+	return true
 }
 
 // startEmpty handles a start tag that opens no element.
@@ -64,6 +109,8 @@ func (p *Parser) startEmpty(tag lex.Tag, attrs []byte) {
 	switch tag {
 	case lex.Script:
 		p.readScript(attrs, p.lexer.Body)
+	case lex.Style:
+		p.sheet.read(p.lexer.Body)
 	case lex.Meta:
 		p.readDescription(attrs)
 	case lex.HTML:
@@ -78,6 +125,11 @@ func (p *Parser) startEmpty(tag lex.Tag, attrs []byte) {
 	case tag == lex.Img:
 		p.line.AfterImage = p.line.AfterImage || p.line.Size == 0
 		p.readImage(attrs)
+		p.gap = max(p.gap, digitGap)
+	case tag == lex.Input:
+		p.gap = max(p.gap, digitGap)
+	case tag == lex.Textarea:
+		p.readTextarea(attrs, p.lexer.Body)
 	case tag == lex.Title && len(p.page.Title) == 0:
 		p.page.Title = bytes.TrimSpace(lex.AppendUnescaped(p.page.Title, p.lexer.Body))
 	case (tag == lex.Thead || tag == lex.Tbody) && len(p.tables) > 0:
@@ -111,6 +163,11 @@ func (p *Parser) push(tag lex.Tag, attrs []byte) {
 	parent := p.current()
 	at := int32(len(p.stack))
 	mute := parent.mute || tag.Is(lex.Mute) && !p.isHeadingButton(tag)
+	isCell := inTable && (tag == lex.Td || tag == lex.Th)
+	if isCell && isUndisplayedCell(attrs) {
+		mute = true
+		isCell = false
+	}
 	p.stack = append(p.stack, open{})
 	o := &p.stack[at]
 	o.attrs = attrs
@@ -141,7 +198,7 @@ func (p *Parser) push(tag lex.Tag, attrs []byte) {
 			p.startRow()
 		}
 	case lex.Td, lex.Th:
-		if inTable {
+		if isCell {
 			o.number = p.placeCell(attrs)
 		}
 	}

@@ -17,10 +17,11 @@ const (
 	Monospace
 	InlineTeX
 	DisplayTeX
-	Link   // noted only in a script
-	Anchor // a link to a place in a page; noted only in a script, or if it is very short
-	Note   // marked as the number of a footnote
-	struck // never in a Span, as its text is left out
+	Link      // noted only in a script
+	Anchor    // a link to a place in a page; noted only in a script, or if it is very short
+	Note      // marked as the number of a footnote
+	struck    // never in a Span, as its text is left out
+	overlined // never in a Span, as its text gets combining marks
 
 	// TeX is either kind of formula.
 	TeX = InlineTeX | DisplayTeX

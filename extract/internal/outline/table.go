@@ -1,6 +1,7 @@
 package outline
 
 import (
+	"bytes"
 	"slices"
 
 	"github.com/refinedweb-go/refinedweb/extract/internal/code"
@@ -45,7 +46,7 @@ const widestSpan = 64
 // An openTable is a table whose end has not come.
 type openTable struct {
 	index      int32 // in Page.tables
-	alignsText bool  // its rows are lines of text, as in Doxygen's declarations
+	alignsText bool  // it is one line of text, as a declaration in Doxygen is
 	inHead     bool
 	hasHeader  bool
 	hasRows    bool  // some line is a row of it
@@ -87,6 +88,15 @@ func (p *Parser) startRow() {
 	p.cells = p.cells[:t.firstCell]
 }
 
+// isUndisplayedCell reports whether a cell takes no place in its row.
+func isUndisplayedCell(attrs []byte) bool {
+	if !bytes.Contains(attrs, []byte("none")) {
+		return false
+	}
+	style, _ := lex.Lookup(attrs, "style")
+	return describeStyle(style).hints&Undisplayed != 0
+}
+
 // placeCell returns the column of the cell that starts.
 func (p *Parser) placeCell(attrs []byte) int32 {
 	t := p.table()
@@ -121,6 +131,7 @@ func (p *Parser) endCell(o *open) {
 	const (
 		longestDatum      = 400
 		longestUnderTitle = 2000
+		longestInLines    = 60
 		mostLines         = 20
 	)
 	t := p.table()
@@ -141,7 +152,7 @@ func (p *Parser) endCell(o *open) {
 	if t.hasHeader || !t.hasData {
 		t.isLayout = t.isLayout || size > longestUnderTitle
 	} else {
-		t.isLayout = t.isLayout || size > longestDatum || len(lines) > 1
+		t.isLayout = t.isLayout || size > longestDatum || len(lines) > 1 && (!t.hasRows || size > longestInLines)
 	}
 	t.hasHeader = t.hasHeader || o.tag == lex.Th && !t.isLayout
 }
@@ -157,7 +168,6 @@ func (p *Parser) endRow(o *open) {
 		p.dropGutter(cells)
 	case !p.cellsHoldAll(cells, o.lines):
 	case t.alignsText:
-		p.joinLines(o)
 	case p.isEquation(cells):
 		p.joinLines(o).Kind = Formula
 	case t.column > 1 || t.hasRows:

@@ -44,7 +44,29 @@ func (p *Parser) write(text []byte, indent int, hasReferences bool) {
 		}
 		return
 	}
-	p.count(p.appendText(text, p.notedStyle(o.style, text)))
+	if o.style&overlined != 0 {
+		text = overline(text)
+	}
+	style := o.style &^ overlined
+	if p.gap == noGap && p.line.Size > 0 && o.element != p.lastElement {
+		p.separate(text, o)
+	}
+	p.lastElement = o.element
+	p.count(p.appendText(text, p.notedStyle(style, text)))
+}
+
+// overline gives each letter and digit of text a combining line, as in 0.3̅.
+func overline(text []byte) []byte {
+	var lined []byte
+	for len(text) > 0 {
+		r, width := utf8.DecodeRune(text)
+		lined = append(lined, text[:width]...)
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			lined = append(lined, "\u0305"...)
+		}
+		text = text[width:]
+	}
+	return lined
 }
 
 // isFractionSign spots what only a screen reader is told of a fraction that is drawn.
@@ -69,14 +91,15 @@ func (p *Parser) isPointer(text []byte) bool {
 	return false
 }
 
+const longestNoteNumber = 3
+
 // notedStyle drops the flags of links and notes where text cannot be a footnote's number.
 func (p *Parser) notedStyle(style Style, text []byte) Style {
-	const longestNumber = 3
 	if style&Scripts != 0 {
 		return style
 	}
 	style &^= Link
-	if len(text) > longestNumber || p.inLink && p.link != 0 {
+	if len(text) > longestNoteNumber || p.inLink && p.link != 0 {
 		style &^= Anchor | Note
 	}
 	return style

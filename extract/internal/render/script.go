@@ -55,12 +55,12 @@ func (r *Renderer) writeScript(dst *styled, script, rest styled, depth int) {
 		dst.addString(spaceUnless(!isWordRune(next)), 0)
 	case isSign(text), text[0] == '[' && text[len(text)-1] == ']', isRaised && r.isOrdinal(dst.text, text):
 		enclose("", "")
-	case isRaised && isNumerator(text, rest):
+	case isRaised && isNumerator(base, text, rest):
 		dst.addString(spaceUnless(!unicode.IsDigit(base)), 0)
 		enclose("", "")
 	case !isRaised && (base == '/' || base == '⁄') && isNumber(text):
 		enclose("", "")
-	case isRaised && isCents(dst.text, text):
+	case isRaised && isCents(dst.text, text, rest):
 		if unicode.IsDigit(base) && isDigit(text[0]) {
 			dst.addString(".", script.styles[0])
 		}
@@ -138,15 +138,16 @@ func (r *Renderer) isOrdinal(before, ending []byte) bool {
 	return false
 }
 
-// isNumerator spots the top of a fraction whose bottom is lowered.
-func isNumerator(text []byte, rest styled) bool {
+// isNumerator spots the top of a fraction: its bottom is lowered, or it has no base.
+func isNumerator(base rune, text []byte, rest styled) bool {
 	slash := rest.after(0)
 	bottom := utf8.RuneLen(slash)
-	return isNumber(text) && (slash == '/' || slash == '⁄') && isDigit(rest.at(bottom)) && rest.styles[bottom]&outline.Scripts != 0
+	return isNumber(text) && (slash == '/' || slash == '⁄') && isDigit(rest.at(bottom)) &&
+		(rest.styles[bottom]&outline.Scripts != 0 || base == ' ')
 }
 
 // isCents spots the raised end of a price.
-func isCents(before, text []byte) bool {
+func isCents(before, text []byte, rest styled) bool {
 	const longestPrice = 16
 	cents := bytes.TrimLeft(text, ".,")
 	if len(cents) != 2 || !isNumber(cents) {
@@ -154,7 +155,15 @@ func isCents(before, text []byte) bool {
 	}
 	before = before[max(0, len(before)-longestPrice):]
 	currency := bytes.TrimRight(before, "0123456789,.")
-	return len(currency) < len(before) && unicode.Is(unicode.Sc, lastRune(currency))
+	whole := before[len(currency):]
+	if string(whole) == "10" && len(cents) == len(text) && string(cents) > "00" && string(cents) < "25" {
+		return false // a power of ten
+	}
+	if len(whole) > 3 && whole[len(whole)-3] == '.' {
+		return false // it has its cents
+	}
+	next, _ := utf8.DecodeRune(bytes.TrimPrefix(rest.text, []byte(" ")))
+	return len(whole) > 0 && (unicode.Is(unicode.Sc, lastRune(currency)) || unicode.Is(unicode.Sc, next) && next != '$')
 }
 
 // isFootnote spots the number of a footnote: it is a link, or it has no base.

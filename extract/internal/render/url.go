@@ -9,20 +9,25 @@ import (
 	"github.com/refinedweb-go/refinedweb/extract/internal/outline"
 )
 
-// deleteURLs removes the URLs from line, in place, but not those in formulas.
-// Where one stood between spaces, one space stays.
+// deleteURLs removes the URLs from line, in place, but not those in formulas or
+// in a command. Where one stood between spaces, one space stays.
 func deleteURLs(line styled) styled {
 	if !mayHoldURL(line.text) {
 		return line
 	}
 	rest := line.slice(0, 0)
-	proseEnd := 0
+	proseEnd, codeEnd := 0, 0
+	isCommand := false
 	for i := 0; i < len(line.text); {
 		if i >= proseEnd {
 			proseEnd = line.runEnd(i, outline.TeX)
 		}
+		if i >= codeEnd {
+			codeEnd = line.runEnd(i, outline.Monospace)
+			isCommand = line.styles[i]&outline.Monospace != 0 && bytes.ContainsAny(bytes.TrimSpace(line.text[i:codeEnd]), ` "'`)
+		}
 		n := 0
-		if line.styles[i]&outline.TeX == 0 && (i == 0 || !continuesWord(line.text[i-1])) {
+		if line.styles[i]&outline.TeX == 0 && !isCommand && (i == 0 || !continuesWord(line.text[i-1])) {
 			n = urlLength(line.text[i:proseEnd])
 		}
 		if n == 0 {
