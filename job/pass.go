@@ -192,7 +192,7 @@ func (p *pass) destination(ctx context.Context, t *task, pipeline *refinedweb.Pi
 	inputs := b.of(p.w.manifest.Inputs)
 	var sink refinedweb.Sink = refinedweb.SinkFunc(func(refinedweb.Document) error { return nil })
 	if spools := p.spools(t.Index); spools != nil {
-		sink = &spoolSink{path: spools[0]}
+		sink = p.w.newSpoolSink(spools[0])
 	} else if p.scan == nil {
 		sink = t.newShardSink(ctx, inputs, &t.mark.Shards)
 	}

@@ -114,7 +114,7 @@ func (s *chunkSink) Write(doc refinedweb.Document) error {
 		if err := s.Commit(); err != nil {
 			return err
 		}
-		s.chunk = &spoolSink{path: s.t.w.chunkPath(s.t.Index, s.t.mark.Chunks)}
+		s.chunk = s.t.w.newSpoolSink(s.t.w.chunkPath(s.t.Index, s.t.mark.Chunks))
 		s.room = s.size
 		s.t.mark.Chunks++
 	}
@@ -123,10 +123,12 @@ func (s *chunkSink) Write(doc refinedweb.Document) error {
 }
 
 func (s *chunkSink) Commit() error {
-	if s.chunk == nil {
+	chunk := s.chunk
+	if chunk == nil {
 		return nil
 	}
-	return s.chunk.Commit()
+	s.chunk = nil
+	return chunk.Commit()
 }
 
 func (s *chunkSink) Abort() {
@@ -147,7 +149,7 @@ func (p *pass) sideSpools(task int) []string {
 
 func (p *pass) spoolSides(pipeline *refinedweb.Pipeline, task int) {
 	paths := p.sideSpools(task)
-	p.w.setSides(pipeline, &spoolSink{path: paths[0]}, &spoolSink{path: paths[1]})
+	p.w.setSides(pipeline, p.w.newSpoolSink(paths[0]), p.w.newSpoolSink(paths[1]))
 }
 
 // parked lists the spools that the pieces of one input leave for join.

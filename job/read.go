@@ -207,7 +207,7 @@ func (r *reader) readInput(ctx context.Context, i int) (*checkpoint, error) {
 func (r *reader) sink(ctx context.Context, c *checkpoint) refinedweb.Sink {
 	switch {
 	case r.spools != nil:
-		return teeSink{&spoolSink{path: r.spools[c.Index]}, r.handOn}
+		return teeSink{r.w.newSpoolSink(r.spools[c.Index]), r.handOn}
 	case r.scan != nil:
 		return refinedweb.SinkFunc(r.handOn)
 	}

@@ -17,11 +17,15 @@ import (
 // estimateScratch returns the most bytes of scratch files at one time: those of
 // the hungriest whole-corpus stage, and the documents that wait for it.
 func (w *workspace) estimateScratch(ctx context.Context) (peak int64) {
-	const spooledShare, spooledOverhead = 2.0 / 3, 16 // of the text; bytes a document
+	const spooledOverhead = 16 // bytes a document
 	if !slices.ContainsFunc(w.stages, func(s *stage) bool { return s.algorithm != nil }) {
 		return 0
 	}
 	textBytes, documents := w.estimateText(ctx)
+	spooled := textBytes + spooledOverhead*documents
+	if w.compressesSpools() {
+		spooled = spooled * 2 / 3
+	}
 	for _, s := range w.stages {
 		if s.algorithm == nil {
 			continue
@@ -31,7 +35,7 @@ func (w *workspace) estimateScratch(ctx context.Context) (peak int64) {
 		layout.Documents = documents
 		plan := s.algorithm.Plan(layout)
 		if !plan.Final {
-			plan.Scratch += int64(spooledShare*float64(textBytes)) + spooledOverhead*documents
+			plan.Scratch += spooled
 		}
 		peak = max(peak, plan.Scratch)
 	}

@@ -64,14 +64,29 @@ func (s *countingSink) Write(doc refinedweb.Document) error {
 // A spoolSink makes a spool, which it starts when it is first needed.
 type spoolSink struct {
 	path   string
+	plain  bool
 	writer *spool.Writer
 }
 
-func (s *spoolSink) start() (err error) {
-	if s.writer == nil {
-		s.writer, err = spool.Create(s.path)
+// compressesSpools reports whether the job is so large that the disk counts for
+// more than the tenth of deduplication's CPU time that compressing costs.
+func (w *workspace) compressesSpools() bool { return w.manifest.TextBytes > 32<<30 }
+
+func (w *workspace) newSpoolSink(path string) *spoolSink {
+	return &spoolSink{path: path, plain: !w.compressesSpools()}
+}
+
+func (s *spoolSink) start() error {
+	if s.writer != nil {
+		return nil
 	}
-	return err
+	writer, err := spool.Create(s.path)
+	if err != nil {
+		return err
+	}
+	writer.Plain = s.plain
+	s.writer = writer
+	return nil
 }
 
 func (s *spoolSink) Write(doc refinedweb.Document) error {

@@ -14,6 +14,7 @@ package spool
 import (
 	"encoding/binary"
 	"iter"
+	"sync"
 
 	"github.com/klauspost/compress/s2"
 
@@ -25,9 +26,26 @@ const blockSize = 256 << 10
 
 // A Writer is a sink that makes a spool.
 type Writer struct {
+	// Plain stores text uncompressed, which takes twice the space and hardly any
+	// time. Pages shrink far more, and are always compressed.
+	Plain bool
+
 	encoder
-	file                  *spill.Writer
-	record, block, packed []byte
+	file    *spill.Writer
+	hasPage bool
+	*buffers
+}
+
+// buffers outlive a spool, as a job may make thousands of small ones.
+type buffers struct{ record, block, packed []byte }
+
+var pool = sync.Pool{New: func() any { return new(buffers) }}
+
+func (b *buffers) release() {
+	if cap(b.block) <= 4*blockSize { // one huge document must not pin its room
+		b.block = b.block[:0]
+		pool.Put(b)
+	}
 }
 
 // Create starts a spool, which appears at path on Commit.
@@ -36,13 +54,14 @@ func Create(path string) (*Writer, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Writer{file: file}, nil
+	return &Writer{file: file, buffers: pool.Get().(*buffers)}, nil
 }
 
 // Write adds a document.
 func (w *Writer) Write(doc refinedweb.Document) error {
 	w.record = w.append(w.record[:0], doc)
 	w.block = appendString(w.block, w.record)
+	w.hasPage = w.hasPage || doc.Page != nil
 	if len(w.block) >= blockSize {
 		w.flush()
 	}
@@ -50,14 +69,30 @@ func (w *Writer) Write(doc refinedweb.Document) error {
 }
 
 func (w *Writer) flush() {
-	w.packed = s2.EncodeSnappy(w.packed[:cap(w.packed)], w.block)
-	w.file.Append(0, binary.AppendUvarint(nil, uint64(len(w.packed))))
+	var literal []byte
+	if w.Plain && !w.hasPage {
+		w.packed = appendLiteralHeader(w.packed[:0], len(w.block))
+		literal = w.block
+	} else {
+		w.packed = s2.EncodeSnappy(w.packed[:cap(w.packed)], w.block)
+	}
+	w.file.Append(0, binary.AppendUvarint(nil, uint64(len(w.packed)+len(literal))))
 	w.file.Append(0, w.packed)
+	w.file.Append(0, literal)
 	w.block = w.block[:0]
+}
+
+// appendLiteralHeader starts a Snappy block that is one literal of so many bytes.
+func appendLiteralHeader(dst []byte, size int) []byte {
+	const literalWithFourLengthBytes = 63 << 2
+	dst = binary.AppendUvarint(dst, uint64(size))
+	dst = append(dst, literalWithFourLengthBytes)
+	return binary.LittleEndian.AppendUint32(dst, uint32(size-1))
 }
 
 // Commit publishes the spool.
 func (w *Writer) Commit() error {
+	defer w.Abort()
 	if len(w.block) > 0 {
 		w.flush()
 	}
@@ -65,7 +100,13 @@ func (w *Writer) Commit() error {
 }
 
 // Abort removes the spool. After Commit it does nothing.
-func (w *Writer) Abort() { w.file.Abort() }
+func (w *Writer) Abort() {
+	w.file.Abort()
+	if w.buffers != nil {
+		w.release()
+		w.buffers = nil
+	}
+}
 
 // Read returns the documents of a spool as a source.
 func Read(path string) refinedweb.Source {
@@ -85,17 +126,19 @@ func read(path string, yield func(refinedweb.Document) bool) error {
 	}
 	defer file.Close()
 	in := file.Section(0)
-	var packed, block []byte
+	b := pool.Get().(*buffers)
+	defer b.release()
 	var d decoder
 	for in.More() {
-		packed = in.Next(packed[:0], int(in.Uvarint()))
+		b.packed = in.Next(b.packed[:0], int(in.Uvarint()))
 		if in.Err() != nil {
 			break
 		}
-		if block, err = s2.Decode(block[:cap(block)], packed); err != nil {
+		b.block, err = s2.Decode(b.block[:cap(b.block)], b.packed)
+		if err != nil {
 			return file.Corrupt("holds a bad block")
 		}
-		for rest := block; len(rest) > 0; {
+		for rest := b.block; len(rest) > 0; {
 			size, n := binary.Uvarint(rest)
 			if n <= 0 || size > uint64(len(rest)-n) {
 				return file.Corrupt("holds a bad record")
