@@ -60,7 +60,7 @@ func (d *Progress) Show(p refinedweb.Progress) {
 		}
 		d.bar.Describe(p.Phase + details(p))
 		_ = d.bar.Set(min(int(p.Fraction*steps), steps-1)) // a full bar would stay on the screen
-	case p.Elapsed-d.printed >= lineInterval && (p.Fraction >= 0 || p.Elapsed >= lineInterval):
+	case p.Elapsed-d.printed >= lineInterval && (p.Fraction >= 0.01 || p.Elapsed >= lineInterval):
 		d.printed = p.Elapsed
 		line := p.Phase
 		if p.Fraction >= 0 {

@@ -15,25 +15,34 @@ const (
 )
 
 // Tune fits the runtime to a job's workers and memory, where they are set.
-// GOMEMLIMIT wins.
+// GOMEMLIMIT or GOGC leaves the collector to the user.
 func Tune(workers int, memory int64) {
 	if workers > 0 && workers < runtime.GOMAXPROCS(0) {
 		runtime.GOMAXPROCS(workers)
 	}
-	switch base := heap("/memory/classes/heap/objects:bytes") + headroom; { // models and lists are loaded by now
-	case os.Getenv("GOMEMLIMIT") != "":
-	case memory > 0:
-		debug.SetMemoryLimit(base + memory)
-	default:
-		followLiveHeap(base + workerRoom*int64(runtime.GOMAXPROCS(0)))
+	if os.Getenv("GOMEMLIMIT") != "" || os.Getenv("GOGC") != "" {
+		return
 	}
+	base := heap("/memory/classes/heap/objects:bytes") + headroom // models and lists are loaded by now
+	room := workerRoom * int64(runtime.GOMAXPROCS(0))
+	tuneCollector(func(live int64) {
+		// A collection costs the same however little garbage there is, as most
+		// pointers are in tables that never change. So it waits for the room to fill.
+		debug.SetGCPercent(int(max(100*room/live, 100)))
+		if memory > 0 {
+			debug.SetMemoryLimit(base + memory)
+			return
+		}
+		// Without a limit, the heap would grow to twice the size of a huge page.
+		debug.SetMemoryLimit(max(base+room, live*5/4+headroom/4))
+	})
 }
 
-// followLiveHeap keeps the memory limit at floor, or a quarter above what is in
-// use. Left alone, the collector would double the cost of every huge page.
-func followLiveHeap(floor int64) {
-	debug.SetMemoryLimit(max(floor, heap("/gc/heap/live:bytes")*5/4+headroom/4))
-	runtime.AddCleanup(new(*byte), followLiveHeap, floor) // runs after the next collection
+// tuneCollector calls tune with the size of the live heap: now, and after each collection.
+func tuneCollector(tune func(live int64)) {
+	const smallestHeap = 4 << 20
+	tune(max(heap("/gc/heap/live:bytes"), smallestHeap))
+	runtime.AddCleanup(new(*byte), tuneCollector, tune)
 }
 
 func heap(metric string) int64 {
