@@ -6,5 +6,13 @@ import (
 )
 
 func init() {
-	define(definition[extract.Config]{defaults: extract.Default, paperRate: 0.0149})
+	define(definition[extract.Config]{defaults: extract.Default, paperRate: 0.0149, load: loadExtract})
+}
+
+func loadExtract(c extract.Config) (loaded, error) {
+	about := c.Engine
+	if c.Markup == extract.Markdown {
+		about += ", writing Markdown"
+	}
+	return loaded{stage: c.Stage(), used: map[string]string{"Extractor": about}}, nil
 }
