@@ -49,15 +49,6 @@ func (b batch) end() int                  { return b.First + b.Count }
 func (b batch) of(inputs []input) []input { return inputs[b.First:b.end()] }
 func (b batch) isPiece() bool             { return b.Pieces > 0 }
 
-// singles returns a batch for each of so many inputs.
-func singles(inputs int) []batch {
-	var batches []batch
-	for i := range inputs {
-		batches = append(batches, batch{First: i, Count: 1})
-	}
-	return batches
-}
-
 // size returns an input's bytes as stored, or a guess.
 func (w *workspace) size(in input) int64 {
 	if in.Size < 0 {
@@ -151,13 +142,17 @@ func (w *workspace) usualSize(ctx context.Context, inputs []input) int64 {
 	defer cancel()
 	once := w.Remote
 	once.Retries = 0
-	var total int64
+	var total, found int64
 	for i := range samples {
-		found, err := once.Stat(ctx, unsized[(2*i+1)*len(unsized)/(2*samples)].location())
-		if err != nil || found.Size < 0 {
-			return crawlFileSize // its task will say what is wrong
+		file, err := once.Stat(ctx, unsized[(2*i+1)*len(unsized)/(2*samples)].location())
+		if err != nil || file.Size < 0 {
+			break // its task will say what is wrong
 		}
-		total += found.Size
+		total += file.Size
+		found++
 	}
-	return total / samples
+	if found == 0 {
+		return crawlFileSize
+	}
+	return total / found
 }

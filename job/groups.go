@@ -8,13 +8,10 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"unicode"
-	"unicode/utf8"
-
-	"github.com/zeebo/xxh3"
 
 	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/internal/display"
+	"github.com/refinedweb-go/refinedweb/job/internal/filename"
 	"github.com/refinedweb-go/refinedweb/phase"
 	"github.com/refinedweb-go/refinedweb/phase/spill"
 )
@@ -49,7 +46,8 @@ func (s *groupSink) path() string { return filepath.Join(s.t.Dir, "groups") }
 
 func (s *groupSink) Write(doc refinedweb.Document) (err error) {
 	if s.sorted == nil {
-		if s.sorted, err = spill.Create(s.path(), groupSections, min(s.t.Memory/8, 32<<20)); err != nil {
+		s.sorted, err = spill.Create(s.path(), groupSections, min(s.t.Memory/8, 32<<20))
+		if err != nil {
 			return err
 		}
 	}
@@ -81,9 +79,9 @@ func (s *groupSink) Commit() error {
 		return err
 	}
 	defer sorted.Close()
-	taken := map[string]bool{}
+	taken := filename.Set{}
 	for number, value := range s.values {
-		name := unusedName(taken, groupFolder(value)+"/"+s.in.Shard)
+		name := taken.Take(filename.Folder(value) + "/" + s.in.Shard)
 		if err := s.writeGroup(name, number, sorted.Section(number%groupSections)); err != nil {
 			return err
 		}
@@ -114,31 +112,4 @@ func (s *groupSink) Abort() {
 	if s.sorted != nil {
 		s.sorted.Abort()
 	}
-}
-
-// groupFolder returns a name for a value's folder that no other value gets, and
-// that is one plain, visible name on any system. Letters and digits stay, and
-// so do "-", "_" and "." between them; other bytes become %XX.
-func groupFolder(value string) string {
-	const longest = 120 // bytes
-	if value == "" {
-		return "_none"
-	}
-	var name strings.Builder
-	for at := 0; at < len(value); {
-		if name.Len() > longest {
-			return fmt.Sprintf("%s~%016x", &name, xxh3.HashString(value))
-		}
-		r, size := utf8.DecodeRuneInString(value[at:])
-		inside := at > 0 && at+size < len(value)
-		if unicode.In(r, unicode.Letter, unicode.Mark, unicode.Digit) || inside && strings.ContainsRune("-_.", r) {
-			name.WriteRune(r)
-		} else {
-			for _, b := range []byte(value[at : at+size]) {
-				fmt.Fprintf(&name, "%%%02X", b)
-			}
-		}
-		at += size
-	}
-	return name.String()
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/refinedweb-go/refinedweb/internal/fingerprint"
 	"github.com/refinedweb-go/refinedweb/internal/store/outdir"
+	"github.com/refinedweb-go/refinedweb/job/internal/tally"
 )
 
 // indexVersion covers index.json. The files beside it carry their own.
@@ -94,7 +95,7 @@ func (w *workspace) checkIndex(saved *index) error {
 			changes = append(changes, "it has no part for the stage "+s.Name())
 			continue
 		}
-		for _, d := range differences(s.Name(), pinned, s.info.Index) {
+		for _, d := range fingerprint.Compare(s.Name(), pinned, s.info.Index) {
 			changes = append(changes, d.String())
 		}
 	}
@@ -121,7 +122,7 @@ func (w *workspace) loadIndexes() error {
 }
 
 // saveIndex writes the file that makes an index usable.
-func (t *task) saveIndex(counted *tally) error {
+func (t *task) saveIndex(counted *tally.Tally) error {
 	m := t.w.manifest
 	saved := index{
 		Version:  indexVersion,
@@ -132,7 +133,7 @@ func (t *task) saveIndex(counted *tally) error {
 	}
 	for _, s := range t.w.deduplicators() {
 		saved.Settings[s.Name()] = s.info.Index
-		saved.Counts[s.Name()] = counted.stage(s.Name()).Notes.Counts
+		saved.Counts[s.Name()] = counted.Stage(s.Name()).Notes.Counts
 	}
 	return writeJSON(t.Stage(t.w.path(indexFile)), saved)
 }

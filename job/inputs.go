@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/refinedweb-go/refinedweb/corpus"
+	"github.com/refinedweb-go/refinedweb/job/internal/filename"
 )
 
 // An input is a manifest's entry for one file.
@@ -39,6 +40,16 @@ type state struct {
 func (in input) file() corpus.Input {
 	return corpus.Input{Name: in.Name, Size: in.Size, Version: in.Version, Open: in.open}
 }
+
+func files(inputs []input) []corpus.Input {
+	all := make([]corpus.Input, len(inputs))
+	for i, in := range inputs {
+		all[i] = in.file()
+	}
+	return all
+}
+
+func isStream(in input) bool { return in.Stream }
 
 // location returns where the file is now. It is the same for two names of one file.
 func (in input) location() string { return cmp.Or(in.Path, in.URL, in.Name) }
@@ -68,10 +79,12 @@ func (w *workspace) survey(ctx context.Context) (*manifest, error) {
 	for _, s := range w.stages {
 		m.Stages[s.Name()] = StageVersion{s.info.Version, Release()}
 	}
-	if m.Inputs, err = w.list(ctx, m, w.Inputs); err != nil {
+	m.Inputs, err = w.list(ctx, m, w.Inputs)
+	if err != nil {
 		return nil, err
 	}
-	if m.Inputs, err = w.Part.pick(m.Inputs); err != nil {
+	m.Inputs, err = w.Part.pick(m.Inputs)
+	if err != nil {
 		return nil, err
 	}
 	indexes, against, err := w.sortAgainst()
@@ -79,7 +92,8 @@ func (w *workspace) survey(ctx context.Context) (*manifest, error) {
 		return nil, err
 	}
 	if against != nil {
-		if m.Protected, err = w.list(ctx, m, against); err != nil {
+		m.Protected, err = w.list(ctx, m, against)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -93,7 +107,7 @@ func (w *workspace) survey(ctx context.Context) (*manifest, error) {
 		m.Protected = m.Inputs
 		m.Inputs = nil
 	}
-	if slices.ContainsFunc(m.Protected, func(in input) bool { return in.Stream }) {
+	if slices.ContainsFunc(m.Protected, isStream) {
 		return nil, errors.New("a protected corpus is read once for each stage, so it cannot be standard input or a pipe")
 	}
 	return m, checkDistinct(m.Inputs, protected)
@@ -132,7 +146,9 @@ func (w *workspace) list(ctx context.Context, m *manifest, args []string) ([]inp
 	if inputs == nil {
 		return nil, fmt.Errorf("there is no input outside the output %s", w.Output)
 	}
-	nameShards(inputs, w.Format)
+	for i, shard := range filename.Shards(files(inputs), w.Format) {
+		inputs[i].Shard = shard
+	}
 	return inputs, nil
 }
 

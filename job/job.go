@@ -105,9 +105,10 @@ type About struct {
 // A Plan lists a job's phases. Each starts when the one before has ended.
 type Plan struct {
 	Phases []Phase
-	// Inputs and InputBytes count the files and their sizes, estimated where unknown.
-	Inputs     int
-	InputBytes int64
+	// Inputs and InputBytes count the files and their sizes. The sizes of the
+	// Unsized ones, such as those of a listing, are guessed.
+	Inputs, Unsized int
+	InputBytes      int64
 	// Scratch estimates the most bytes of scratch files at one time.
 	Scratch int64
 	// Missing is set if the job has lost files that the plan does not remake.
@@ -179,13 +180,13 @@ func (j *Job) Plan(ctx context.Context) (*Plan, error) {
 		return nil, err
 	}
 	defer w.close()
-	return w.look(ctx)
+	return w.planForCaller(ctx)
 }
 
-// RunTask runs one task, by its phase's name and its index, of a job that Plan or Run has started, unless it is
-// done. All tasks of the earlier phases must be done.
+// RunTask runs one task, by its phase's name and its index, of a job that Plan or
+// Run has started, unless it is done. All tasks of the earlier phases must be done.
 func (j *Job) RunTask(ctx context.Context, name string, index int) error {
-	w, err := j.join()
+	w, err := j.attach(ctx)
 	if err != nil {
 		return err
 	}

@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 
 	"github.com/refinedweb-go/refinedweb/internal/store/atomicfile"
+	"github.com/refinedweb-go/refinedweb/job/internal/tally"
 	"github.com/refinedweb-go/refinedweb/phase"
 )
 
@@ -20,9 +21,9 @@ import (
 type checkpoint struct {
 	Index int `json:"index"` // in the batch
 	inputMark
-	Shards []Shard  `json:"shards,omitempty"`
-	URLs   []uint64 `json:"urls,omitempty"` // hashed, of the documents in the shards
-	Tally  tally    `json:"tally"`
+	Shards []Shard     `json:"shards,omitempty"`
+	URLs   []uint64    `json:"urls,omitempty"` // hashed, of the documents in the shards
+	Tally  tally.Tally `json:"tally"`
 }
 
 func (w *workspace) journalPath(task int) string { return phase.FilePath(w.dir, journalDir, task) }

@@ -16,12 +16,8 @@ import (
 	"github.com/refinedweb-go/refinedweb/internal/store/atomicfile"
 )
 
-// formatVersion covers the manifest and all else under job/. In version 1, each
-// task took one input, and nothing named the release.
+// formatVersion covers the manifest and all else under job/. See also version1.go.
 const formatVersion = 2
-
-// firstRelease is the one that wrote version 1.
-const firstRelease = "9760f5b"
 
 // A manifest pins all that decides a job's output and its tasks.
 type manifest struct {
@@ -111,21 +107,10 @@ var release = sync.OnceValue(func() string {
 // readManifest returns the manifest of any version in today's form.
 func readManifest(output string) (*manifest, error) {
 	m, err := readVersioned[manifest](filepath.Join(output, manifestFile), formatVersion)
-	if err != nil || m.Version == formatVersion {
-		return m, err
+	if err == nil && m.Version == 1 {
+		m.migrate()
 	}
-	m.Version = formatVersion
-	m.Release = firstRelease
-	m.UsualSize = crawlFileSize
-	m.Batches = singles(len(m.Inputs))
-	m.ProtectedBatches = singles(len(m.Protected))
-	m.Stages = map[string]StageVersion{}
-	for key := range m.Settings {
-		if name, ok := strings.CutPrefix(key, stagePrefix); ok {
-			m.Stages[name] = StageVersion{1, firstRelease}
-		}
-	}
-	return m, nil
+	return m, err
 }
 
 var versionField = regexp.MustCompile(`^\s*\{\s*"version":\s*(\d+)`)

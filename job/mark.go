@@ -8,10 +8,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"time"
 
-	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/job/internal/schedule"
+	"github.com/refinedweb-go/refinedweb/job/internal/tally"
 	"github.com/refinedweb-go/refinedweb/phase/spill"
 )
 
@@ -45,54 +44,7 @@ type Shard struct {
 	Empty bool   `json:"empty,omitempty"` // of documents
 }
 
-// A tally is what a task counted. Only the report reads it.
-type tally struct {
-	Report refinedweb.Report `json:"report"`
-	// Time holds what the stages' notes leave out of JSON.
-	Time map[string]time.Duration `json:"time,omitempty"`
-}
-
-// stage returns the named stage's counts, adding them if need be.
-func (t *tally) stage(name string) *refinedweb.StageReport {
-	for _, stage := range t.Report.Stages {
-		if stage.Name == name {
-			return stage
-		}
-	}
-	stage := &refinedweb.StageReport{Name: name, Rejected: map[string]int64{}}
-	t.Report.Stages = append(t.Report.Stages, stage)
-	return stage
-}
-
-// add adds another tally, matching the stages by name.
-func (t *tally) add(other tally) {
-	for _, stage := range other.Report.Stages {
-		t.stage(stage.Name).Add(stage)
-	}
-	t.Report.Add(&refinedweb.Report{Damaged: other.Report.Damaged, Domains: other.Report.Domains})
-	for name, spent := range other.Time {
-		if t.Time == nil {
-			t.Time = map[string]time.Duration{}
-		}
-		t.Time[name] += spent
-	}
-}
-
-// tallyOf returns the tally of a pipeline's run.
-func tallyOf(report refinedweb.Report) tally {
-	t := tally{Report: report, Time: map[string]time.Duration{}}
-	for _, stage := range report.Stages {
-		t.Time[stage.Name] += stage.Notes.Time
-	}
-	return t
-}
-
-// notesOf returns the tally of a stage that saw documents without deciding on them.
-func notesOf(stage *refinedweb.StageReport) tally {
-	return tallyOf(refinedweb.Report{Stages: []*refinedweb.StageReport{{Name: stage.Name, Notes: stage.Notes}}})
-}
-
-func encodeMark(m mark, counted tally) ([]byte, error) {
+func encodeMark(m mark, counted tally.Tally) ([]byte, error) {
 	var data bytes.Buffer
 	lines := json.NewEncoder(&data)
 	m.Version = formatVersion
@@ -101,29 +53,27 @@ func encodeMark(m mark, counted tally) ([]byte, error) {
 }
 
 // readMark reads the mark of a task that is done, and its tally too unless that is nil.
-func (w *workspace) readMark(phase string, task int, counted *tally) (*mark, error) {
-	m, shardBytes, err := decodeMark(w.tasks.MarkPath(phase, task), counted)
+func (w *workspace) readMark(phase string, task int, counted *tally.Tally) (*mark, error) {
+	m, err := decodeMark(w.tasks.MarkPath(phase, task), counted)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("task %s:%d is not done: %w", phase, task, err)
 	}
-	if err == nil && m.Version == 1 && len(w.passes) > 0 && phase == w.passes[len(w.passes)-1].name {
-		m.Shards = []Shard{{Name: w.manifest.Inputs[task].Shard, Bytes: shardBytes, Empty: m.Inputs[0].Passed == 0}}
+	if err == nil && m.Version == 1 {
+		w.nameShard(m, phase, task)
 	}
 	return m, err
 }
 
-// decodeMark reads a mark of any version. One of version 1 stands for one input,
-// and gives no more of its shard than the size.
-func decodeMark(path string, counted *tally) (_ *mark, shardBytes int64, _ error) {
+// decodeMark reads a mark of any version.
+func decodeMark(path string, counted *tally.Tally) (*mark, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, 0, err
+		return nil, err
 	}
 	defer file.Close()
 	var stored struct {
 		mark
-		inputMark
-		ShardBytes int64 `json:"shard_bytes"`
+		firstMark
 	}
 	lines := json.NewDecoder(file)
 	err = lines.Decode(&stored)
@@ -131,19 +81,15 @@ func decodeMark(path string, counted *tally) (_ *mark, shardBytes int64, _ error
 		err = lines.Decode(counted)
 	}
 	if _, unreadable := errors.AsType[*fs.PathError](err); unreadable {
-		return nil, 0, err
+		return nil, err
 	}
 	if err != nil || stored.Version < 1 || stored.Version > formatVersion {
-		return nil, 0, &spill.CorruptError{Path: path, Problem: "is cut short or garbled"}
+		return nil, &spill.CorruptError{Path: path, Problem: "is cut short or garbled"}
 	}
 	if stored.Version == 1 {
-		if counted != nil && stored.Read != nil {
-			stored.DocsIn = counted.stage(sourceName).DocsIn
-			stored.BytesIn = counted.stage(sourceName).BytesIn
-		}
-		stored.Inputs = []inputMark{stored.inputMark}
+		return stored.migrate(counted), nil
 	}
-	return &stored.mark, stored.ShardBytes, nil
+	return &stored.mark, nil
 }
 
 // shardsOf returns the Results of a phase whose tasks put files under data/.

@@ -1,6 +1,7 @@
 package job
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -8,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"syscall"
+	"time"
 
 	"github.com/gofrs/flock"
 
@@ -30,7 +32,7 @@ const (
 	manifestFile = outdir.Manifest
 	runLock      = "job/run.lock"  // held by whoever plans and drives the job
 	taskLock     = "job/task.lock" // shared by lone tasks; held alone to sweep or run locally
-	turnDir      = "job/turns"     // locks that limit how many lone tasks run
+	slotDir      = "job/slots"     // locks that limit how many lone tasks run
 	stopFile     = "job/stopped"   // why no task may start a download
 	doneDir      = "job/done"
 	journalDir   = "job/journal"
@@ -87,6 +89,18 @@ func (w *workspace) lock(name string, try func(*flock.Flock) (bool, error)) erro
 	}
 	w.locks = append(w.locks, lock)
 	return nil
+}
+
+// shareTaskLock waits for whoever is planning the job, so that a look at a job
+// cannot fail the task that a cluster starts just then.
+func (w *workspace) shareTaskLock(ctx context.Context) error {
+	const patience, pause = 5 * time.Minute, 200 * time.Millisecond
+	for start := time.Now(); ; time.Sleep(pause) {
+		err := w.lock(taskLock, (*flock.Flock).TryRLock)
+		if !errors.Is(err, errBusy) || ctx.Err() != nil || time.Since(start) > patience {
+			return err
+		}
+	}
 }
 
 func (w *workspace) unlockLast() {

@@ -9,6 +9,7 @@ import (
 	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/internal/store/spool"
 	"github.com/refinedweb-go/refinedweb/job/internal/schedule"
+	"github.com/refinedweb-go/refinedweb/job/internal/tally"
 	"github.com/refinedweb-go/refinedweb/phase"
 	"github.com/refinedweb-go/refinedweb/phase/spill"
 )
@@ -129,13 +130,13 @@ func (p *pass) replay(ctx context.Context, t *task) error {
 	report.Stages = report.Stages[1:] // reading a spool is not reading the input
 	if p.scan != nil {
 		last := len(report.Stages) - 1
-		t.tally.add(notesOf(report.Stages[last]))
+		t.tally.Add(tally.OfNotes(report.Stages[last]))
 		report.Stages = report.Stages[:last]
 	}
 	if b.isPiece() {
 		report.Domains = nil // join counts those of the whole shard
 	}
-	t.tally.add(tallyOf(*report))
+	t.tally.Add(tally.Of(*report))
 	return nil
 }
 
@@ -158,7 +159,7 @@ func (p *pass) expect(t *task) (documents int64, _ error) {
 		if in.Path == "" {
 			continue
 		}
-		now, err := p.w.locate(in)
+		now, err := p.w.resolve(in)
 		if err := errors.Join(err, readings[i].check(now)); err != nil {
 			return 0, err
 		}
@@ -171,8 +172,8 @@ func (p *pass) pipelineStages(t *task, inputs []input) []refinedweb.Stage {
 	var stages []refinedweb.Stage
 	if p.apply != nil {
 		shard := p.w.layout(p.apply).Protected + t.Index
-		stages = append(stages, stream{p.apply.Name(), func(run *refinedweb.Run, in documents) documents {
-			return phase.Apply(p.apply.Stage, t.present(p.apply, run, shard), in)
+		stages = append(stages, funcStage{p.apply.Name(), func(run *refinedweb.Run, in documents) documents {
+			return phase.Apply(p.apply.Stage, t.phaseTask(p.apply, run, shard), in)
 		}})
 	}
 	for _, s := range p.stages {
@@ -217,7 +218,7 @@ func (p *pass) destination(ctx context.Context, t *task, pipeline *refinedweb.Pi
 func (p *pass) scanBatch(t *task, run *refinedweb.Run, in documents, keep func(refinedweb.Document) error) error {
 	b := p.w.manifest.Batches[t.Index]
 	inputs := b.of(p.w.manifest.Inputs)
-	scan := t.present(p.scan, run, p.w.layout(p.scan).Protected+t.Index)
+	scan := t.phaseTask(p.scan, run, p.w.layout(p.scan).Protected+t.Index)
 	scan.ShardBytes = p.w.textBytes(inputs...) / int64(max(b.Pieces, 1))
 	files := newLocator(inputs)
 	scan.Input = func(origin refinedweb.Origin) int { return inputs[files.byName[origin.File]].Argument }
@@ -248,7 +249,7 @@ func (s *stage) needsWholeInput() bool { return s.info.Scope == refinedweb.PerSh
 
 // byInput returns a stage that runs s anew on the documents of each input.
 func byInput(s *stage, inputs []input) refinedweb.Stage {
-	return stream{s.Name(), func(run *refinedweb.Run, in documents) documents {
+	return funcStage{s.Name(), func(run *refinedweb.Run, in documents) documents {
 		return func(yield func(refinedweb.Document) bool) {
 			next, stop := iter.Pull(in)
 			defer stop()

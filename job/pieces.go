@@ -12,6 +12,7 @@ import (
 
 	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/job/internal/schedule"
+	"github.com/refinedweb-go/refinedweb/job/internal/tally"
 	"github.com/refinedweb-go/refinedweb/phase"
 )
 
@@ -98,7 +99,7 @@ func (t *task) split(ctx context.Context, first int) error {
 	read := report.Stages[0]
 	t.mark.Inputs = []inputMark{{Read: found, DocsIn: read.DocsIn, BytesIn: read.BytesIn}}
 	report.Domains = nil
-	t.tally.add(tallyOf(*report))
+	t.tally.Add(tally.Of(*report))
 	return err
 }
 
@@ -152,10 +153,10 @@ func (p *pass) spoolSides(pipeline *refinedweb.Pipeline, task int) {
 	p.w.setSides(pipeline, p.w.newSpoolSink(paths[0]), p.w.newSpoolSink(paths[1]))
 }
 
-// parked lists the spools that the pieces of one input leave for join.
-type parked struct{ rejected, evidence, documents []string }
+// pieceSpools lists the spools that the pieces of one input leave for join.
+type pieceSpools struct{ rejected, evidence, documents []string }
 
-func (w *workspace) parkedBy(first int) (all parked) {
+func (w *workspace) spoolsOfPieces(first int) (all pieceSpools) {
 	for piece := first; piece < first+w.manifest.Batches[first].Pieces; piece++ {
 		for _, p := range w.passes {
 			sides := p.sideSpools(piece)
@@ -176,7 +177,7 @@ func (w *workspace) joinPhase() *schedule.Phase {
 		Tasks: len(firsts),
 		Run:   w.runner(func(ctx context.Context, t *task) error { return t.join(ctx, firsts[t.Index]) }),
 		Consumes: func(task int) []string {
-			all := w.parkedBy(firsts[task])
+			all := w.spoolsOfPieces(firsts[task])
 			return slices.Concat(all.rejected, all.evidence, all.documents)
 		},
 		Results: w.shardsOf(joinPhase),
@@ -186,7 +187,7 @@ func (w *workspace) joinPhase() *schedule.Phase {
 // join writes the files of the input whose first piece is the given batch.
 func (t *task) join(ctx context.Context, first int) error {
 	one := t.w.manifest.Batches[first].of(t.w.manifest.Inputs)
-	all := t.w.parkedBy(first)
+	all := t.w.spoolsOfPieces(first)
 	copyTo := func(sink refinedweb.Sink, spools []string) (*refinedweb.Report, error) {
 		pipeline := t.pipeline()
 		pipeline.GroupBy = ""

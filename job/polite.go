@@ -31,18 +31,19 @@ func (w *workspace) limit(inputs []input) int {
 	return limit
 }
 
-// awaitTurn holds a lone task to its phase's limit, whatever scheduler started
+// takeSlot holds a lone task to its phase's limit, whatever scheduler started
 // it. It takes one of so many locks, which the task keeps to its end.
-func (w *workspace) awaitTurn(ctx context.Context, p *schedule.Phase) error {
+func (w *workspace) takeSlot(ctx context.Context, p *schedule.Phase, index int) error {
 	if p.Limit == 0 || p.Limit >= p.Tasks {
 		return nil
 	}
-	if err := os.MkdirAll(w.path(turnDir), 0o777); err != nil {
+	if err := os.MkdirAll(w.path(slotDir), 0o777); err != nil {
 		return err
 	}
 	for pause := 50 * time.Millisecond; ; pause = min(2*pause, 30*time.Second) {
-		for turn := range p.Limit {
-			if err := w.lock(turnDir+"/"+strconv.Itoa(turn), (*flock.Flock).TryLock); !errors.Is(err, errBusy) {
+		for i := range p.Limit {
+			slot := (index + i) % p.Limit // tasks that start together try different ones first
+			if err := w.lock(slotDir+"/"+strconv.Itoa(slot), (*flock.Flock).TryLock); !errors.Is(err, errBusy) {
 				return err
 			}
 		}

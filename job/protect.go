@@ -11,6 +11,7 @@ import (
 	"github.com/refinedweb-go/refinedweb/corpus"
 	"github.com/refinedweb-go/refinedweb/internal/cli"
 	"github.com/refinedweb-go/refinedweb/job/internal/schedule"
+	"github.com/refinedweb-go/refinedweb/job/internal/tally"
 	"github.com/refinedweb-go/refinedweb/phase"
 )
 
@@ -130,7 +131,7 @@ func (t *task) scanProtected(ctx context.Context, s *stage, inputs []input, read
 		files = append(files, file.file())
 	}
 	pipeline := t.pipeline(consumer(s.Name(), func(run *refinedweb.Run, docs documents) error {
-		scan := t.present(s, run, t.Index)
+		scan := t.phaseTask(s, run, t.Index)
 		scan.Protected = true
 		scan.ShardBytes = t.w.textBytes(inputs...)
 		return phase.Scan(s.Stage, scan, docs, nil)
@@ -144,7 +145,8 @@ func (t *task) scanProtected(ctx context.Context, s *stage, inputs []input, read
 		return err
 	}
 	for i, file := range taps {
-		if readings[i], err = file.finish(); err != nil {
+		readings[i], err = file.finish()
+		if err != nil {
 			return err
 		}
 	}
@@ -153,9 +155,9 @@ func (t *task) scanProtected(ctx context.Context, s *stage, inputs []input, read
 	if bad := read.DocsIn - read.DocsOut; bad > 0 {
 		scan.Notes.Count(protectedBadRecords, bad)
 	}
-	t.tally.add(notesOf(scan))
+	t.tally.Add(tally.OfNotes(scan))
 	if t.w.IndexOnly && isFirst {
-		t.tally.add(tallyOf(refinedweb.Report{Stages: report.Stages[:1]}))
+		t.tally.Add(tally.Of(refinedweb.Report{Stages: report.Stages[:1]}))
 	}
 	return nil
 }
@@ -182,14 +184,10 @@ func (w *workspace) checkProtectedText(ctx context.Context) error {
 }
 
 func (w *workspace) holdsNothing(ctx context.Context, inputs []input) bool {
-	var files []corpus.Input
-	for _, in := range inputs {
-		if in.isRemote() && in.Size != 0 {
-			return false // it is not worth a download
-		}
-		files = append(files, in.file())
+	if slices.ContainsFunc(inputs, func(in input) bool { return in.isRemote() && in.Size != 0 }) {
+		return false // it is not worth a download
 	}
-	for range refinedweb.Apply(ctx, w.readConfig(protectPhase).Source(files...)) {
+	for range refinedweb.Apply(ctx, w.readConfig(protectPhase).Source(files(inputs)...)) {
 		return false // a document, or an error that its task will report
 	}
 	return true

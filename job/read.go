@@ -10,6 +10,7 @@ import (
 	"github.com/refinedweb-go/refinedweb/internal/store/spool"
 	"github.com/refinedweb-go/refinedweb/internal/urlset"
 	"github.com/refinedweb-go/refinedweb/job/internal/schedule"
+	"github.com/refinedweb-go/refinedweb/job/internal/tally"
 )
 
 // maxFailedInputs is how many inputs may fail in a row, damage aside, before a
@@ -36,12 +37,14 @@ var errScanEnded = errors.New("the scan has ended")
 func (p *pass) read(ctx context.Context, t *task) (err error) {
 	w := p.w
 	r := &reader{
-		pass: p, t: t,
+		pass:        p,
+		t:           t,
 		inputs:      w.manifest.Batches[t.Index].of(w.manifest.Inputs),
 		spools:      p.spools(t.Index),
 		checkpoints: p.checkpoints(t.Index),
 	}
-	if r.before, err = w.readings(readPhase, w.manifest.Batches, t.Index); err != nil {
+	r.before, err = w.readings(readPhase, w.manifest.Batches, t.Index)
+	if err != nil {
 		return err
 	}
 	// A lone input that goes straight to its shard needs no more than the mark.
@@ -53,7 +56,8 @@ func (p *pass) read(ctx context.Context, t *task) (err error) {
 	if p.scan != nil {
 		return r.readAndScan(ctx)
 	}
-	if r.urls, err = t.newURLWriter(); err != nil {
+	r.urls, err = t.newURLWriter()
+	if err != nil {
 		return err
 	}
 	defer r.urls.Abort()
@@ -86,7 +90,7 @@ func (p *pass) rereads(task int) int {
 
 func (r *reader) readAndScan(ctx context.Context) error {
 	var failure error
-	err := r.t.alone(ctx, r.scan, func(run *refinedweb.Run) {
+	err := r.t.withRun(ctx, r.scan, func(run *refinedweb.Run) {
 		docs := func(yield func(refinedweb.Document) bool) {
 			r.toScan = yield
 			failure = r.readAll(ctx)
@@ -145,7 +149,7 @@ func (r *reader) take(ctx context.Context, i int) (err error) {
 	r.t.Meter.Done.Store(done + r.w.weight(r.inputs[i]))
 	r.t.mark.Inputs[i] = c.inputMark
 	r.t.mark.Shards = append(r.t.mark.Shards, c.Shards...)
-	r.t.tally.add(c.Tally)
+	r.t.tally.Add(c.Tally)
 	for _, hash := range c.URLs {
 		r.urls.add(hash)
 	}
@@ -154,11 +158,11 @@ func (r *reader) take(ctx context.Context, i int) (err error) {
 
 // rescan hands the scan the documents that an earlier attempt has spooled.
 func (r *reader) rescan(ctx context.Context, path string) error {
-	_, err := r.t.pipeline().Run(ctx, spool.Read(path), refinedweb.SinkFunc(r.handOn))
+	_, err := r.t.pipeline().Run(ctx, spool.Read(path), refinedweb.SinkFunc(r.feedScan))
 	return err
 }
 
-func (r *reader) handOn(doc refinedweb.Document) error {
+func (r *reader) feedScan(doc refinedweb.Document) error {
 	if r.toScan != nil && !r.toScan(doc) {
 		return errScanEnded
 	}
@@ -181,19 +185,20 @@ func (r *reader) readInput(ctx context.Context, i int) (*checkpoint, error) {
 	if err != nil {
 		return nil, err
 	}
-	if c.Read, err = file.finish(); err != nil {
+	found, err := file.finish()
+	if err != nil {
 		if r.spools != nil {
 			_ = os.Remove(r.spools[i]) // an older checkpoint must not stand for it
 		}
 		return nil, err
 	}
-	first, last := report.Stages[0], report.Stages[len(report.Stages)-1]
-	c.DocsIn, c.BytesIn = first.DocsIn, first.BytesIn
-	c.Passed, c.PassedBytes = last.DocsOut, last.BytesOut
+	first := report.Stages[0]
+	last := report.Stages[len(report.Stages)-1]
+	c.inputMark = inputMark{Read: found, DocsIn: first.DocsIn, BytesIn: first.BytesIn, Passed: last.DocsOut, PassedBytes: last.BytesOut}
 	if r.scan != nil {
 		report.Domains = nil // they are those of the documents that are written
 	}
-	c.Tally = tallyOf(*report)
+	c.Tally = tally.Of(*report)
 	if r.journal == nil {
 		return c, nil
 	}
@@ -207,9 +212,9 @@ func (r *reader) readInput(ctx context.Context, i int) (*checkpoint, error) {
 func (r *reader) sink(ctx context.Context, c *checkpoint) refinedweb.Sink {
 	switch {
 	case r.spools != nil:
-		return teeSink{r.w.newSpoolSink(r.spools[c.Index]), r.handOn}
+		return teeSink{r.w.newSpoolSink(r.spools[c.Index]), r.feedScan}
 	case r.scan != nil:
-		return refinedweb.SinkFunc(r.handOn)
+		return refinedweb.SinkFunc(r.feedScan)
 	}
 	shard := r.t.newShardSink(ctx, r.inputs[c.Index:c.Index+1], &c.Shards)
 	if r.journal == nil {

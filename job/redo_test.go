@@ -7,6 +7,10 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/gofrs/flock"
 
 	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/internal/dev/testkit"
@@ -75,6 +79,18 @@ func TestLookingAtAJobChangesNothing(t *testing.T) {
 	if err != nil || len(plan.Phases[0].Pending) == 0 {
 		t.Errorf("of a running job, got %v and %v", plan, err)
 	}
+}
+
+func TestTaskWaitsForALookAtItsJob(t *testing.T) {
+	j := newJob(t, shards(t, t.TempDir(), 1, 2, 5))
+	_, err := j.Plan(t.Context())
+	must(t, err)
+	synctest.Test(t, func(t *testing.T) {
+		planner := flock.New(filepath.Join(j.Output, "job", "task.lock"))
+		must(t, planner.Lock())
+		time.AfterFunc(time.Minute, func() { _ = planner.Close() })
+		wantError(t, j.RunTask(t.Context(), "report", 0), "read:0 is not done") // and not that the job is in use
+	})
 }
 
 func TestNewVersionOfAStageNeverMixesWithTheOld(t *testing.T) {

@@ -13,6 +13,7 @@ import (
 	"github.com/refinedweb-go/refinedweb/job/internal/card"
 	"github.com/refinedweb-go/refinedweb/job/internal/reportpage"
 	"github.com/refinedweb-go/refinedweb/job/internal/schedule"
+	"github.com/refinedweb-go/refinedweb/job/internal/tally"
 )
 
 const reportVersion = 1
@@ -121,7 +122,7 @@ func (r *Report) page() reportpage.Page {
 }
 
 // gather sums the marks of all tasks, in a fixed order.
-func (w *workspace) gather(ctx context.Context) (*Report, *tally, error) {
+func (w *workspace) gather(ctx context.Context) (*Report, *tally.Tally, error) {
 	r := &Report{
 		Version:  reportVersion,
 		Release:  Release(),
@@ -139,12 +140,12 @@ func (w *workspace) gather(ctx context.Context) (*Report, *tally, error) {
 	total := w.startingTally()
 	for _, p := range w.tasks.Phases[:len(w.tasks.Phases)-1] {
 		for task := range p.Tasks {
-			var counted tally
+			var counted tally.Tally
 			m, err := w.readMark(p.Name, task, &counted)
 			if err := errors.Join(err, ctx.Err()); err != nil {
 				return nil, nil, err
 			}
-			total.add(counted)
+			total.Add(counted)
 			r.Shards = append(r.Shards, m.Shards...)
 			w.countFiles(r.Files, p.Name, task, m)
 		}
@@ -160,23 +161,25 @@ func (w *workspace) gather(ctx context.Context) (*Report, *tally, error) {
 	}
 	if final := w.final(); final != nil { // it takes all that comes, and has no pass to count that
 		before := r.Stages[len(r.Stages)-2]
-		taken := total.stage(final.Name())
-		taken.DocsIn, taken.BytesIn = before.DocsOut, before.BytesOut
-		taken.DocsOut, taken.BytesOut = before.DocsOut, before.BytesOut
+		taken := total.Stage(final.Name())
+		taken.DocsIn = before.DocsOut
+		taken.DocsOut = before.DocsOut
+		taken.BytesIn = before.BytesOut
+		taken.BytesOut = before.BytesOut
 	}
 	return r, total, nil
 }
 
 // startingTally has the stages in their order, and what saved indexes counted.
-func (w *workspace) startingTally() *tally {
-	total := new(tally)
-	total.stage(sourceName)
+func (w *workspace) startingTally() *tally.Tally {
+	total := new(tally.Tally)
+	total.Stage(sourceName)
 	for _, s := range w.stages {
-		total.stage(s.Name())
+		total.Stage(s.Name())
 	}
 	for _, saved := range w.indexes {
 		for _, s := range w.deduplicators() {
-			total.stage(s.Name()).Add(&refinedweb.StageReport{Notes: &refinedweb.Notes{Counts: saved.Counts[s.Name()]}})
+			total.Stage(s.Name()).Add(&refinedweb.StageReport{Notes: &refinedweb.Notes{Counts: saved.Counts[s.Name()]}})
 		}
 	}
 	return total
@@ -193,7 +196,7 @@ func (w *workspace) countFiles(files []FileReport, phase string, task int, m *ma
 		file := &files[w.manifest.Batches[task].First+i]
 		file.DocsIn += counts.DocsIn
 		file.BytesIn += counts.BytesIn
-		if phase == w.passes[len(w.passes)-1].name {
+		if w.isLastPass(phase) {
 			file.DocsOut += counts.Passed
 			file.BytesOut += counts.PassedBytes
 		}

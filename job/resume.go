@@ -4,13 +4,13 @@ package job
 // and inputs. What an upgrade may change is in upgrade.go.
 
 import (
-	"cmp"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/refinedweb-go/refinedweb/internal/fingerprint"
 )
 
 // hasBegun reports whether the job in a folder has done any work.
@@ -57,8 +57,8 @@ func (w *workspace) compareSettings(now settings) (changes []string) {
 		if strings.HasPrefix(key, stagePrefix) {
 			continue
 		}
-		for _, d := range differences(key, w.saved.Settings[key], now[key]) {
-			if key != readingKey || d.old != "" { // a limit that is new changes no record that was read
+		for _, d := range fingerprint.Compare(key, w.saved.Settings[key], now[key]) {
+			if key != readingKey || d.Old != "" { // a limit that is new changes no record that was read
 				changes = append(changes, d.String())
 			}
 		}
@@ -73,46 +73,15 @@ func (w *workspace) compareSettings(now settings) (changes []string) {
 			continue
 		}
 		key := stagePrefix + s.Name()
-		for _, d := range differences(key, w.saved.Settings[key], now[key]) {
+		for _, d := range fingerprint.Compare(key, w.saved.Settings[key], now[key]) {
 			if pinned.Release == Release() {
 				changes = append(changes, d.String())
-			} else if !d.isNewAndOff() {
+			} else if !d.IsNewAndOff() {
 				s.changes = append(s.changes, d.String())
 			}
 		}
 	}
 	return changes
-}
-
-// A difference is one setting's two values, of which "" is unset.
-type difference struct{ key, old, now string }
-
-func (d difference) String() string {
-	return fmt.Sprintf("%s was %.80s and is now %.80s", d.key, cmp.Or(d.old, "unset"), cmp.Or(d.now, "unset"))
-}
-
-// isNewAndOff reports whether the setting is one that an older release lacked,
-// at its zero value.
-func (d difference) isNewAndOff() bool {
-	return d.old == "" && slices.Contains([]string{"false", "0", `""`, "[]"}, d.now)
-}
-
-// differences compares two fingerprints, looking into those that are JSON objects.
-func differences(key, old, now string) []difference {
-	if old == now {
-		return nil
-	}
-	var before, after map[string]json.RawMessage
-	if json.Unmarshal([]byte(old), &before) != nil || json.Unmarshal([]byte(now), &after) != nil {
-		return []difference{{key, old, now}}
-	}
-	members := slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after))
-	slices.Sort(members)
-	var found []difference
-	for _, member := range slices.Compact(members) {
-		found = append(found, differences(key+": "+member, string(before[member]), string(after[member]))...)
-	}
-	return found
 }
 
 // compareInputs compares listings. A file that no task has finished reading may

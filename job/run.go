@@ -67,9 +67,9 @@ func (w *workspace) saveManifest() error {
 	return nil
 }
 
-// look plans the job for a caller who runs the tasks. Of a job that is running,
+// planForCaller plans the job for a caller who runs the tasks. Of a job that is running,
 // it tells which tasks have no mark.
-func (w *workspace) look(ctx context.Context) (*Plan, error) {
+func (w *workspace) planForCaller(ctx context.Context) (*Plan, error) {
 	var plan *schedule.Plan
 	err := w.claim()
 	if err == nil {
@@ -86,7 +86,7 @@ func (w *workspace) look(ctx context.Context) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	return w.present(ctx, plan), nil
+	return w.publicPlan(ctx, plan), nil
 }
 
 // start readies the job for running, and tells the caller what there is to do.
@@ -100,7 +100,7 @@ func (w *workspace) start(ctx context.Context) (*schedule.Plan, *Plan, error) {
 			return nil, nil, err
 		}
 	}
-	shown := w.present(ctx, plan)
+	shown := w.publicPlan(ctx, plan)
 	if w.Started != nil {
 		w.Started(shown)
 	}
@@ -134,8 +134,8 @@ func removeIfThere(path string) error {
 	return nil
 }
 
-// present returns a plan as callers see it.
-func (w *workspace) present(ctx context.Context, plan *schedule.Plan) *Plan {
+// publicPlan returns a plan as callers see it.
+func (w *workspace) publicPlan(ctx context.Context, plan *schedule.Plan) *Plan {
 	shown := &Plan{Missing: w.missing}
 	for at, p := range w.tasks.Phases {
 		shown.Phases = append(shown.Phases, Phase{Name: p.Name, Tasks: p.Tasks, Pending: plan.Pending[at]})
@@ -143,6 +143,9 @@ func (w *workspace) present(ctx context.Context, plan *schedule.Plan) *Plan {
 	for _, in := range slices.Concat(w.manifest.Protected, w.manifest.Inputs) {
 		shown.Inputs++
 		shown.InputBytes += w.size(in)
+		if in.Size < 0 {
+			shown.Unsized++
+		}
 	}
 	if plan.Left() > 0 {
 		shown.Scratch = w.estimateScratch(ctx)
@@ -175,7 +178,7 @@ func (w *workspace) runAlone(ctx context.Context, p *schedule.Phase, index int) 
 			return err
 		}
 	}
-	if err := w.awaitTurn(ctx, p); err != nil {
+	if err := w.takeSlot(ctx, p, index); err != nil {
 		return err
 	}
 	err := w.tasks.RunTask(ctx, p, index, w.resources())

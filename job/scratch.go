@@ -51,7 +51,7 @@ func (w *workspace) estimateText(ctx context.Context) (textBytes, documents int6
 	if at < 0 {
 		return w.manifest.TextBytes, 0
 	}
-	in, err := w.locate(all[at])
+	in, err := w.resolve(all[at])
 	if err != nil {
 		return w.manifest.TextBytes, 0
 	}

@@ -87,7 +87,7 @@ func (t *task) newShardFile(ctx context.Context, name string, like input, writte
 	}
 	file := like.file()
 	file.Open = func(ctx context.Context) (io.ReadCloser, error) {
-		located, err := t.w.locate(like)
+		located, err := t.w.resolve(like)
 		if err != nil {
 			return nil, err
 		}
@@ -135,7 +135,7 @@ func (t *task) alignEmptyShards(ctx context.Context, shards []Shard) error {
 			continue
 		}
 		// A shard that has been moved away is no model.
-		if model, err := t.w.locate(input{Name: path.Base(shard.Name), Path: t.w.shardPath(shard.Name)}); err == nil {
+		if model, err := t.w.resolve(input{Name: path.Base(shard.Name), Path: t.w.shardPath(shard.Name)}); err == nil {
 			models[format] = model
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/corpus"
 	"github.com/refinedweb-go/refinedweb/internal/store/spool"
+	"github.com/refinedweb-go/refinedweb/job/internal/filename"
 )
 
 // A locator tells from which of a batch's inputs each document of a stream came.
@@ -164,8 +165,8 @@ func (s *sideSink) Write(doc refinedweb.Document) error {
 				return err
 			}
 		}
-		name := filepath.FromSlash(sideName(s.inputs[input].Shard))
-		file.Sink = corpus.Create(s.t.Stage(filepath.Join(s.dir, slug(stage), name)))
+		name := filepath.FromSlash(filename.Side(s.inputs[input].Shard))
+		file.Sink = corpus.Create(s.t.Stage(filepath.Join(s.dir, filename.Slug(stage), name)))
 		file.input = input
 	}
 	return file.Write(doc)

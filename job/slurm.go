@@ -61,7 +61,7 @@ func (w *workspace) runOnSlurm(ctx context.Context) error {
 	if err := cluster.Validate(); err != nil {
 		return cli.Usage(err)
 	}
-	if slices.ContainsFunc(w.manifest.Inputs, func(in input) bool { return in.Stream }) {
+	if slices.ContainsFunc(w.manifest.Inputs, isStream) {
 		return errors.New("tasks on a cluster cannot read standard input or a pipe")
 	}
 	// What an earlier run submitted is seen to its end, never submitted twice.

@@ -37,9 +37,9 @@ func (w *workspace) readings(reader string, batches []batch, task int) ([]*readi
 		reader = splitPhase
 		task = w.splitOf(task)
 	}
-	m, _, err := decodeMark(w.tasks.MarkPath(reader, task), nil)
+	m, err := decodeMark(w.tasks.MarkPath(reader, task), nil)
 	if errors.Is(err, fs.ErrNotExist) {
-		m, _, err = decodeMark(w.tasks.UndonePath(reader, task), nil)
+		m, err = decodeMark(w.tasks.UndonePath(reader, task), nil)
 	}
 	switch {
 	case err == nil:
@@ -90,8 +90,8 @@ func hashFile(path string, hash *xxh3.Hasher, offset int64) (string, error) {
 
 func hexHash(hash *xxh3.Hasher) string { return fmt.Sprintf("%016x", hash.Sum64()) }
 
-// locate readies an entry of the manifest for opening. It looks at a local file again.
-func (w *workspace) locate(in input) (input, error) {
+// resolve readies an entry of the manifest for opening. It looks at a local file again.
+func (w *workspace) resolve(in input) (input, error) {
 	if in.Path == "" {
 		if in.open == nil {
 			in.open = w.Remote.Input(in.location(), in.Size, in.Version, slices.Concat(w.Inputs, w.Against)...).Open
@@ -130,7 +130,7 @@ type tap struct {
 
 // tap readies an input for a task, if it is as it was planned, and read before.
 func (w *workspace) tap(planned input, before *reading, meter *schedule.Meter) (*tap, error) {
-	in, err := w.locate(planned)
+	in, err := w.resolve(planned)
 	if err != nil {
 		return nil, err
 	}
@@ -175,11 +175,12 @@ func (t *tap) finish() (*reading, error) {
 	found.Hash = hexHash(t.hash)
 	if t.offset < t.in.Size {
 		var err error
-		if found.Hash, err = hashFile(t.in.Path, t.hash, t.offset); err != nil {
+		found.Hash, err = hashFile(t.in.Path, t.hash, t.offset)
+		if err != nil {
 			return nil, err
 		}
 	}
-	now, err := t.w.locate(t.in)
+	now, err := t.w.resolve(t.in)
 	if err == nil && now.state != found.state {
 		err = fmt.Errorf("the input %s changed while it was read", t.in.Name)
 	}

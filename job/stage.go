@@ -5,10 +5,9 @@ import (
 	"fmt"
 	"iter"
 	"slices"
-	"strings"
-	"unicode"
 
 	"github.com/refinedweb-go/refinedweb"
+	"github.com/refinedweb-go/refinedweb/job/internal/filename"
 	"github.com/refinedweb-go/refinedweb/job/internal/schedule"
 	"github.com/refinedweb-go/refinedweb/phase"
 )
@@ -34,30 +33,17 @@ func describe(all []refinedweb.Stage) []*stage {
 	taken := map[string]bool{sourceName: true}
 	for _, s := range all {
 		name := s.Name()
-		for n := 2; taken[slug(name)]; n++ {
+		for n := 2; taken[filename.Slug(name)]; n++ {
 			name = fmt.Sprintf("%s_%d", s.Name(), n)
 		}
-		taken[slug(name)] = true
+		taken[filename.Slug(name)] = true
 		if name != s.Name() {
 			s = refinedweb.Rename(s, name)
 		}
 		algorithm, _ := phase.Of(s)
-		stages = append(stages, &stage{Stage: s, info: refinedweb.Describe(s), folder: slug(name), algorithm: algorithm})
+		stages = append(stages, &stage{Stage: s, info: refinedweb.Describe(s), folder: filename.Slug(name), algorithm: algorithm})
 	}
 	return stages
-}
-
-// slug turns a stage's name into one that is safe for a file.
-func slug(name string) string {
-	if name == "" {
-		return "_"
-	}
-	return strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) {
-			return unicode.ToLower(r)
-		}
-		return '_'
-	}, name)
 }
 
 // isFinal reports whether the stage writes the job's output itself.
@@ -111,19 +97,19 @@ func (w *workspace) checkProtection() error {
 
 type documents = iter.Seq[refinedweb.Document]
 
-// A stream is a stage made of a function.
-type stream struct {
+// A funcStage is a stage made of a function.
+type funcStage struct {
 	name    string
 	process func(*refinedweb.Run, documents) documents
 }
 
-func (s stream) Name() string { return s.name }
+func (s funcStage) Name() string { return s.name }
 
-func (s stream) Process(run *refinedweb.Run, in documents) documents { return s.process(run, in) }
+func (s funcStage) Process(run *refinedweb.Run, in documents) documents { return s.process(run, in) }
 
 // consumer returns a stage that emits nothing.
 func consumer(name string, consume func(*refinedweb.Run, documents) error) refinedweb.Stage {
-	return stream{name, func(run *refinedweb.Run, in documents) documents {
+	return funcStage{name, func(run *refinedweb.Run, in documents) documents {
 		return func(func(refinedweb.Document) bool) {
 			if err := consume(run, in); err != nil {
 				run.Fail(err)

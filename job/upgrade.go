@@ -95,7 +95,7 @@ func (w *workspace) refuseMixing(changed []*stage) error {
 
 // startOver removes all that the job has made, and plans it anew.
 func (w *workspace) startOver(ctx context.Context, forCluster bool) error {
-	if slices.ContainsFunc(w.manifest.Inputs, func(in input) bool { return in.Stream }) {
+	if slices.ContainsFunc(w.manifest.Inputs, isStream) {
 		return errors.New("the job has read a stream, and cannot start over")
 	}
 	now, err := w.settings()

@@ -133,9 +133,9 @@ func (j *Job) prepare(ctx context.Context, forCluster bool) (*workspace, error) 
 	})
 }
 
-// join binds a single task to a prepared job. It trusts the manifest's listing,
+// attach binds a single task to a prepared job. It trusts the manifest's listing,
 // as listing 90,000 inputs again for each task would not do.
-func (j *Job) join() (*workspace, error) {
+func (j *Job) attach(ctx context.Context) (*workspace, error) {
 	return j.bind(func(w *workspace) (err error) {
 		w.saved, err = readManifest(w.dir)
 		if errors.Is(err, fs.ErrNotExist) {
@@ -151,7 +151,7 @@ func (j *Job) join() (*workspace, error) {
 		if err := w.refuse(w.compareSettings(now)); err != nil {
 			return err
 		}
-		return w.lock(taskLock, (*flock.Flock).TryRLock)
+		return w.shareTaskLock(ctx)
 	})
 }
 

@@ -54,8 +54,8 @@ func (s *Schedule) Run(ctx context.Context, plan *Plan, all Resources, progress 
 func (s *Schedule) runPhase(parent context.Context, p *Phase, pending []int, all Resources, progress func(refinedweb.Progress)) error {
 	ctx, stop := context.WithCancelCause(parent)
 	defer stop(nil)
-	board := newBoard(p, pending, progress)
-	defer board.stop()
+	tracker := newTracker(p, pending, progress)
+	defer tracker.stop()
 
 	together := phase.Concurrency(len(pending), all.Workers, all.Memory)
 	together = min(together, max(machine.OpenFiles()/filesPerTask-1, 1))
@@ -72,7 +72,7 @@ func (s *Schedule) runPhase(parent context.Context, p *Phase, pending []int, all
 		}
 		// Twice its even share, so that no core idles while the last tasks end;
 		// and more for a task that outweighs the rest.
-		share := 2 * max(1/float64(together), board.shareOf(index))
+		share := 2 * max(1/float64(together), tracker.shareOf(index))
 		t := &Task{Index: index, Resources: Resources{
 			Workers: min(int(share*float64(all.Workers)), all.Workers),
 			Memory:  all.Memory / int64(together),
@@ -81,8 +81,8 @@ func (s *Schedule) runPhase(parent context.Context, p *Phase, pending []int, all
 			if ctx.Err() != nil {
 				return nil
 			}
-			t.Meter = board.begin(index)
-			defer board.end(t.Meter)
+			t.Meter = tracker.begin(index)
+			defer tracker.end(t.Meter)
 			failures[i] = s.attempt(ctx, p, t)
 			if failures[i] == nil {
 				failedInARow.Store(0)

@@ -20,8 +20,8 @@ type Meter struct {
 	share float64 // of the phase's pending work
 }
 
-// A board sums the progress of a phase's tasks, and reports it on a timer.
-type board struct {
+// A tracker sums the progress of a phase's tasks, and reports it on a timer.
+type tracker struct {
 	phase   *Phase
 	weight  int64 // of the tasks that were pending at the start
 	report  func(refinedweb.Progress)
@@ -33,36 +33,36 @@ type board struct {
 	running map[*Meter]bool     // nil once stopped
 }
 
-func newBoard(p *Phase, pending []int, report func(refinedweb.Progress)) *board {
-	b := &board{phase: p, report: report, started: time.Now(), running: map[*Meter]bool{}}
-	b.ended.Phase = p.Name
+func newTracker(p *Phase, pending []int, report func(refinedweb.Progress)) *tracker {
+	t := &tracker{phase: p, report: report, started: time.Now(), running: map[*Meter]bool{}}
+	t.ended.Phase = p.Name
 	for _, task := range pending {
-		b.weight += p.weight(task)
+		t.weight += p.weight(task)
 	}
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.timer = time.AfterFunc(0, b.tick)
-	return b
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.timer = time.AfterFunc(0, t.tick)
+	return t
 }
 
-func (b *board) shareOf(task int) float64 {
-	return float64(b.phase.weight(task)) / float64(max(b.weight, 1))
+func (t *tracker) shareOf(task int) float64 {
+	return float64(t.phase.weight(task)) / float64(max(t.weight, 1))
 }
 
-func (b *board) tick() {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.report == nil || b.running == nil {
+func (t *tracker) tick() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.report == nil || t.running == nil {
 		return
 	}
-	sum := b.ended
-	for m := range b.running {
+	sum := t.ended
+	for m := range t.running {
 		m.addTo(&sum, float64(m.Done.Load())/float64(max(m.Total.Load(), 1)))
 	}
 	sum.Fraction = min(sum.Fraction, 1)
-	sum.Elapsed = time.Since(b.started)
-	b.report(sum)
-	b.timer.Reset(progressInterval)
+	sum.Elapsed = time.Since(t.started)
+	t.report(sum)
+	t.timer.Reset(progressInterval)
 }
 
 func (m *Meter) addTo(sum *refinedweb.Progress, fraction float64) {
@@ -71,26 +71,26 @@ func (m *Meter) addTo(sum *refinedweb.Progress, fraction float64) {
 	sum.Bytes += m.Bytes.Load()
 }
 
-func (b *board) begin(task int) *Meter {
-	m := &Meter{share: b.shareOf(task)}
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.running[m] = true
+func (t *tracker) begin(task int) *Meter {
+	m := &Meter{share: t.shareOf(task)}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.running[m] = true
 	return m
 }
 
-func (b *board) end(m *Meter) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	delete(b.running, m)
-	m.addTo(&b.ended, 1)
+func (t *tracker) end(m *Meter) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	delete(t.running, m)
+	m.addTo(&t.ended, 1)
 }
 
 // stop makes a last report.
-func (b *board) stop() {
-	b.tick()
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.timer.Stop()
-	b.running = nil
+func (t *tracker) stop() {
+	t.tick()
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.timer.Stop()
+	t.running = nil
 }

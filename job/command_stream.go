@@ -23,7 +23,8 @@ func (j *Job) stream(ctx context.Context, out io.Writer) (*Report, error) {
 	if err := w.checkProtection(); err != nil {
 		return nil, cli.Usage(err)
 	}
-	if w.manifest, err = w.survey(ctx); err != nil {
+	w.manifest, err = w.survey(ctx)
+	if err != nil {
 		return nil, err
 	}
 	if w.manifest.Indexes != nil {
@@ -52,12 +53,4 @@ func (j *Job) stream(ctx context.Context, out io.Writer) (*Report, error) {
 	}
 	report, err := p.Run(ctx, w.Read.Source(files(w.manifest.Inputs)...), corpus.NewWriter(out, cmp.Or(w.Format, corpus.JSONL)))
 	return &Report{Report: *report, LeftOut: w.manifest.LeftOut, About: w.About}, err
-}
-
-func files(inputs []input) []corpus.Input {
-	var all []corpus.Input
-	for _, in := range inputs {
-		all = append(all, in.file())
-	}
-	return all
 }

@@ -24,13 +24,20 @@ func printPlan(w io.Writer, plan *Plan) {
 		tasks += phase.Tasks
 		left += len(phase.Pending)
 	}
-	line := fmt.Sprintf("%s, %s", display.Plural(int64(plan.Inputs), "file"), display.Bytes(plan.InputBytes))
+	if left == 0 {
+		if plan.Missing == nil {
+			_, _ = fmt.Fprintln(w, "The job is finished already.")
+		}
+		return
+	}
+	line := display.Plural(int64(plan.Inputs), "file") + ", " + display.Bytes(plan.InputBytes)
+	if plan.Unsized > 0 {
+		line += " at a guess"
+	}
 	if plan.Scratch > 0 {
 		line += "; scratch space about " + display.Bytes(plan.Scratch)
 	}
-	if left == 0 {
-		line = "The job is finished already."
-	} else if left < tasks {
+	if left < tasks {
 		line += fmt.Sprintf("; resuming with %d of %d tasks left", left, tasks)
 	}
 	_, _ = fmt.Fprintln(w, line)
