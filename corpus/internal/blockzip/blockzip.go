@@ -4,15 +4,15 @@
 package blockzip
 
 import (
-	"bytes"
 	"encoding/binary"
 	"hash/crc32"
 	"io"
 	"runtime"
 	"sync"
 
-	"github.com/klauspost/compress/flate"
 	"github.com/klauspost/compress/zstd"
+
+	"github.com/refinedweb-go/refinedweb/corpus/internal/deflate"
 )
 
 // A Method is a kind of compression.
@@ -45,7 +45,7 @@ type Writer struct {
 
 type block struct {
 	plain  []byte
-	packed bytes.Buffer
+	packed []byte
 	done   chan struct{}
 }
 
@@ -87,7 +87,8 @@ func (w *Writer) send(last bool) {
 		w.crc = crc32.Update(w.crc, crc32.IEEETable, b.plain)
 	}
 	w.size += int64(len(b.plain))
-	w.pending, w.filling = append(w.pending, b), blocks.Get().(*block)
+	w.pending = append(w.pending, b)
+	w.filling = blocks.Get().(*block)
 	b.done = make(chan struct{})
 	if last {
 		b.compress(w.method, true)
@@ -107,7 +108,7 @@ func (w *Writer) drain(keep int) {
 		}
 		select {
 		case <-b.done:
-			w.write(b.packed.Bytes())
+			w.write(b.packed)
 			b.release()
 		default:
 			return
@@ -146,17 +147,13 @@ func (w *Writer) Abort() {
 
 func (b *block) release() {
 	b.plain = b.plain[:0]
-	b.packed.Reset()
 	blocks.Put(b)
 }
 
-// Neither kind of encoder can fail: their options are valid, and they write to memory.
 var (
-	deflaters = sync.Pool{New: func() any {
-		w, _ := flate.NewWriter(nil, flate.DefaultCompression)
-		return w
-	}}
+	deflaters    = sync.Pool{New: func() any { return new(deflate.Encoder) }}
 	zstdEncoders = sync.Pool{New: func() any {
+		// This cannot fail, since the options are valid.
 		w, _ := zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(blockBytes[Zstd]), zstd.WithZeroFrames(true))
 		return w
 	}}
@@ -165,19 +162,12 @@ var (
 func (b *block) compress(method Method, last bool) {
 	defer close(b.done)
 	if method == Zstd {
-		w := zstdEncoders.Get().(*zstd.Encoder)
-		defer zstdEncoders.Put(w)
-		b.packed.Grow(w.MaxEncodedSize(len(b.plain)))
-		b.packed.Write(w.EncodeAll(b.plain, b.packed.AvailableBuffer()))
+		encoder := zstdEncoders.Get().(*zstd.Encoder)
+		defer zstdEncoders.Put(encoder)
+		b.packed = encoder.EncodeAll(b.plain, b.packed[:0])
 		return
 	}
-	w := deflaters.Get().(*flate.Writer)
-	defer deflaters.Put(w)
-	w.Reset(&b.packed)
-	_, _ = w.Write(b.plain)
-	if last {
-		_ = w.Close()
-	} else {
-		_ = w.Flush()
-	}
+	encoder := deflaters.Get().(*deflate.Encoder)
+	defer deflaters.Put(encoder)
+	b.packed = encoder.Append(b.packed[:0], b.plain, last)
 }
