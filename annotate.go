@@ -157,14 +157,18 @@ func (a *annotator) addSignals(doc *Document, measures []Measure) {
 		return
 	}
 	earlier, _ := doc.Fields.Get(SignalsField)
-	object := append(make([]byte, 0, 1024), '{')
+	var room [2048]byte
+	object := append(room[:0], '{')
 	if len(earlier) > len("{}") && earlier[0] == '{' {
 		object = append(append(object, earlier[1:len(earlier)-1]...), ',')
 	}
 	rules := a.inner.info.Rules
 	for i, rule := range rules {
 		value := math.NaN()
-		if at := slices.IndexFunc(measures, func(m Measure) bool { return m.Rule == rule }); at >= 0 {
+		if len(measures) > 0 && measures[0].Rule == rule { // the usual order
+			value = measures[0].Value
+			measures = measures[1:]
+		} else if at := slices.IndexFunc(measures, func(m Measure) bool { return m.Rule == rule }); at >= 0 {
 			value = measures[at].Value
 		}
 		object = appendSignal(object, a.keys[i], value)

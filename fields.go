@@ -68,6 +68,7 @@ func (f Fields) Lookup(path string) (value string, ok bool) {
 // without decoding it, which is many times faster.
 func member(object, name string) (value string, ok bool) {
 	rest, ok := strings.CutPrefix(strings.TrimSpace(object), "{")
+	rest = skipToKey(rest, name)
 	for ok && rest != "" {
 		var key string
 		key, rest = cutJSON(rest)
@@ -77,6 +78,20 @@ func member(object, name string) (value string, ok bool) {
 		}
 	}
 	return "", false
+}
+
+// skipToKey skips the members before a name, if a search can find it: that is,
+// if they have no object or escape in which the name could hide.
+func skipToKey(members, name string) string {
+	at := strings.Index(members, name+`":`) - 1
+	if at < 0 || members[at] != '"' {
+		return members
+	}
+	skipped := members[:at]
+	if strings.Contains(skipped, "{") || strings.Contains(skipped, `\`) || strings.Count(skipped, `"`)%2 != 0 {
+		return members
+	}
+	return members[at:]
 }
 
 // cutJSON cuts the inside of an object around its first colon, comma or closing
