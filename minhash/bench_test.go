@@ -33,7 +33,7 @@ func BenchmarkVersusSignature(b *testing.B) {
 	testkit.Versus(b, func() {
 		for _, set := range sets {
 			s.reset(hashes)
-			s.add(set)
+			s.add(set, hashes)
 		}
 	}, func() {
 		for _, set := range sets {
@@ -50,7 +50,7 @@ func BenchmarkSketch(b *testing.B) {
 			spent := testkit.CPU(func() {
 				for b.Loop() {
 					s.reset(9000)
-					s.add(pool[i%101*n:][:n]) // other sets in turn, or branches would be learned
+					s.add(pool[i%101*n:][:n], 9000) // other sets in turn, or branches would be learned
 					i++
 				}
 			})

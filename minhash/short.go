@@ -13,7 +13,7 @@ const (
 	shortRows  = 8
 
 	// A short text has at most so many shingles and bytes.
-	shortShingles = 128
+	shortShingles = 256
 	shortBytes    = 2048
 	// nearShortShingles is the most that a text has if it is 0.7 similar to a short one.
 	nearShortShingles = shortShingles * 10 / 7

@@ -19,7 +19,7 @@ func (c Config) Signature(text string) (Signature, error) {
 	}
 	s := newSigner(c, text)
 	defer s.release()
-	s.sign(false)
+	s.fill(&s.full, c.size(), c.size())
 	return slices.Clone(s.full.signature()), nil
 }
 
@@ -45,6 +45,9 @@ func (s Signature) keys(rows int) []uint64 {
 	return keys
 }
 
+// size returns how many hashes a signature has.
+func (c Config) size() int { return c.Bands * c.Rows }
+
 // hashes are what the stage keeps of a text.
 type hashes struct {
 	keys      []uint64 // one for each band; nil for a short text
@@ -67,7 +70,7 @@ func (c Config) hash(text string, want wanted) (h hashes) {
 			return h
 		}
 	}
-	s.sign(want.bits)
+	s.fill(&s.full, c.size(), c.size())
 	h.keys = s.full.signature().keys(c.Rows)
 	if want.bits {
 		h.bits = s.bits()
@@ -75,10 +78,11 @@ func (c Config) hash(text string, want wanted) (h hashes) {
 	return h
 }
 
+// bitsOfText returns the bits that hash would, and skips the rest of the signature.
 func (c Config) bitsOfText(text string) []byte {
 	s := newSigner(c, text)
 	defer s.release()
-	s.sign(true)
+	s.fill(&s.full, max(c.size(), bitCount), bitCount)
 	return s.bits()
 }
 
@@ -114,25 +118,20 @@ func (s *signer) mayBeNearShort() bool {
 	return left <= nearShortShingles || left <= s.count/4
 }
 
-func (s *signer) sign(withBits bool) {
-	s.full.reset(s.config.Bands * s.config.Rows)
-	needsSpare := withBits && s.full.size < bitCount
-	if needsSpare {
-		s.spare.reset(bitCount)
-	}
+// fill makes a sketch of the text with size registers, of which the first so many are needed.
+func (s *signer) fill(sketch *sketch, size, needed int) {
+	sketch.reset(size)
 	for i := range s.batches() {
-		s.full.add(s.batch(i))
-		if needsSpare {
-			s.spare.add(s.batch(i))
-		}
+		sketch.add(s.batch(i), needed)
 	}
 }
 
-// bits returns the bits of a text that was signed with them.
+// bits returns the text's bits, once the full sketch is filled.
 func (s *signer) bits() []byte {
 	from := &s.full
 	if from.size < bitCount {
 		from = &s.spare
+		s.fill(from, bitCount, bitCount)
 	}
 	bits := make([]byte, bitsSize)
 	packBits(bits, from.registers[:bitCount], from.factors[:bitCount])

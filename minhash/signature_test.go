@@ -17,7 +17,7 @@ func sketchOf(size int, batches ...[]uint64) Signature {
 	var s sketch
 	s.reset(size)
 	for _, batch := range batches {
-		s.add(batch)
+		s.add(batch, size)
 	}
 	return s.registers[:size]
 }
@@ -75,6 +75,20 @@ func TestPortableCodeGivesTheSameBits(t *testing.T) {
 		packBitsPortable(want, a.registers, a.factors)
 		if !slices.Equal(got, want) {
 			t.Fatalf("the bits of %d registers differ", size)
+		}
+	}
+}
+
+func TestBitsAloneAreThoseOfTheWholeSignature(t *testing.T) {
+	rng := rand.New(rand.NewPCG(3, 3))
+	few := Default()
+	few.Bands = 26
+	for _, config := range []Config{Default(), few} {
+		for _, words := range []int{1, 40, 250, 5000} {
+			text := prose(rng, words)
+			if !slices.Equal(config.bitsOfText(text), config.hash(text, wanted{bits: true}).bits) {
+				t.Errorf("%d bands, %d words: the bits differ", config.Bands, words)
+			}
 		}
 	}
 }

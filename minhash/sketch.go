@@ -76,8 +76,9 @@ func (s *sketch) reset(size int) {
 func (s *sketch) signature() Signature { return s.registers[:s.size] }
 
 // add adds the hashes of one or more shingles to the set.
-func (s *sketch) add(shingles []uint64) {
-	rest := s.registers[:s.size] // from the first that a later round could change
+// Only the first so many registers come out right.
+func (s *sketch) add(shingles []uint64, needed int) {
+	rest := s.registers[:needed] // from the first that a later round could change
 	for round := range rounds {
 		throw(s.registers[:s.size], shingles, factor(round), uint32(round)<<roundShift)
 		i := slices.IndexFunc(rest, func(v uint32) bool { return v >= uint32(round+1)<<roundShift })
@@ -86,10 +87,11 @@ func (s *sketch) add(shingles []uint64) {
 		}
 		rest = rest[i:]
 	}
+	registers := s.registers[:wholeLanes(needed)]
 	if 3*rounds*len(shingles) < 2*s.size { // so many are open that packing them would not pay
-		sweep(s.registers, s.factors, shingles)
+		sweep(registers, s.factors, shingles)
 	} else {
-		s.sweepOpen(shingles)
+		s.sweepOpen(registers, shingles)
 	}
 }
 
@@ -107,14 +109,14 @@ func throwPortable(registers []uint32, shingles []uint64, factor, round uint32) 
 
 // sweepOpen sweeps only the registers that no dart has hit. Even and odd ones
 // keep to even and odd places, as they hash different halves of a shingle.
-func (s *sketch) sweepOpen(shingles []uint64) {
+func (s *sketch) sweepOpen(registers []uint32, shingles []uint64) {
 	open := s.open
 	even, odd := 0, 1 // the next free places
-	for i := 0; i+1 < len(s.registers); i += 2 {
+	for i := 0; i+1 < len(registers); i += 2 {
 		open[even] = uint32(i)
 		open[odd] = uint32(i + 1)
-		even += int(s.registers[i] / swept * 2)
-		odd += int(s.registers[i+1] / swept * 2)
+		even += int(registers[i] / swept * 2)
+		odd += int(registers[i+1] / swept * 2)
 	}
 	// Fill up with registers 0 and 1; sweeping a register again changes nothing.
 	open = open[:wholeLanes(max(even, odd-1))]
@@ -125,12 +127,12 @@ func (s *sketch) sweepOpen(shingles []uint64) {
 	}
 	values, factors := s.openValues[:len(open)], s.openFactors[:len(open)]
 	for i, at := range open {
-		values[i] = s.registers[at]
+		values[i] = registers[at]
 		factors[i] = s.factors[at]
 	}
 	sweep(values, factors, shingles)
 	for i, at := range open {
-		s.registers[at] = values[i]
+		registers[at] = values[i]
 	}
 }
 

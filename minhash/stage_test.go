@@ -318,7 +318,7 @@ func TestScratchStaysUnderSixKBADocument(t *testing.T) {
 			}
 		})
 		run(t, refinedweb.Pipeline{Memory: memory}, phase.Local{Stage: stage}, texts)
-		if each := scratch / int64(len(texts)); each < 3600 || each > 6000 {
+		if each := scratch / int64(len(texts)); each < 3000 || each > 6000 {
 			t.Errorf("%d bytes a document", each)
 		}
 	}

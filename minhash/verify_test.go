@@ -63,12 +63,12 @@ var stagePairs = flag.Int("stage-pairs", 200, "pairs for each similarity and siz
 func TestStageCatchesSimilarPairsOnly(t *testing.T) {
 	dolma := Default()
 	dolma.Bands, dolma.Rows = 26, 11
-	// Pairs of 150 shingles have a short text and one that is not.
+	// Pairs of 300 shingles have a short text and one that is not.
 	for _, c := range []struct {
 		config Config
 		union  int
 		recall float64 // at 0.8
-	}{{Default(), 20, 0.99}, {Default(), 150, 0.99}, {Default(), 1000, 0.99}, {dolma, 1000, 0.9}} {
+	}{{Default(), 20, 0.99}, {Default(), 300, 0.99}, {Default(), 1000, 0.99}, {dolma, 1000, 0.9}} {
 		for _, similarity := range []float64{0.6, 0.7, 0.75, 0.8, 0.9} {
 			texts := pairsAt(rand.New(rand.NewPCG(3, uint64(c.union))), *stagePairs, c.union, similarity)
 			o := run(t, refinedweb.Pipeline{}, c.config.Stage(), texts)
