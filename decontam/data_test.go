@@ -2,9 +2,11 @@ package decontam
 
 import (
 	"flag"
+	"html"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -126,6 +128,78 @@ func TestPlantedItemsAreFound(t *testing.T) {
 			if share < c.want {
 				t.Errorf("that is under %v", c.want)
 			}
+		}
+	}
+}
+
+// TestItemsOfOtherKindsAreFound takes as items texts that are no benchmarks.
+func TestItemsOfOtherKindsAreFound(t *testing.T) {
+	pages := realTexts(t, "shards/c4.json.gz")
+	for kind, file := range map[string]string{
+		"205 languages": "language/flores.jsonl.gz",
+		"programming":   "shards/redpajama-stackexchange1.jsonl.zst",
+		"TeX":           "shards/redpajama-arxiv1.jsonl.zst",
+	} {
+		benchmark := Benchmark{Name: kind}
+		for _, text := range realTexts(t, file) {
+			for words := range slices.Chunk(strings.Fields(text), 25) {
+				if len(words) == 25 {
+					benchmark.Items = append(benchmark.Items, Item{Question: strings.Join(words, " ")})
+				}
+			}
+		}
+		index, rng := load(t, benchmark), rand.New(rand.NewPCG(1, 1))
+		const planted = 1000
+		verbatim, altered := 0, 0
+		for range planted {
+			question := benchmark.Items[rng.IntN(len(benchmark.Items))].Question
+			verbatim += min(len(index.Find(plant(rng, pages, question))), 1)
+			altered += min(len(index.Find(plant(rng, pages, disguise(rng, question, 1)))), 1)
+		}
+		t.Logf("%s: of %d, %d found verbatim and %d with one word changed", kind, planted, verbatim, altered)
+		if verbatim < 0.98*planted || altered < 0.95*planted {
+			t.Error("that is too few")
+		}
+	}
+}
+
+// quizPage sets an item as a quiz site would: with a list of choices, raised
+// exponents, and formulas that only their annotation gives as TeX.
+func quizPage(it Item) string {
+	formula, exponent := regexp.MustCompile(`\$([^$]*\\[^$]*)\$`), regexp.MustCompile(`\^(\w+)`)
+	markUp := func(text string) string {
+		text = strings.ReplaceAll(html.EscapeString(text), "\n", "<br>")
+		if formula.MatchString(text) {
+			return formula.ReplaceAllString(text, `<math><semantics><mi>x</mi><annotation encoding="application/x-tex">$1</annotation></semantics></math>`)
+		}
+		return exponent.ReplaceAllString(text, "<sup>$1</sup>")
+	}
+	page := "<article><h1>Practice</h1><p>" + strings.Repeat(before, 3) + "</p><p><b>Question 7.</b> " + markUp(it.Question) + `</p><ol type="A">`
+	for _, answer := range it.Answers {
+		page += "<li>" + markUp(answer) + "</li>"
+	}
+	return page + "</ol><p>" + strings.Repeat(after, 3) + "</p></article>"
+}
+
+func TestItemsAreFoundAfterExtraction(t *testing.T) {
+	for _, name := range []string{"gsm8k", "mmlu"} {
+		benchmark := published(t, name)
+		index, hits := load(t, benchmark), 0
+		var pages []refinedweb.Document
+		for _, it := range benchmark.Items {
+			pages = append(pages, refinedweb.Document{URL: it.ID, Page: &refinedweb.Page{Body: []byte(quizPage(it))}})
+		}
+		for doc, err := range refinedweb.New(extract.Default().Stage()).All(t.Context(), refinedweb.FromSeq(slices.Values(pages))) {
+			if err != nil {
+				t.Fatal(err)
+			}
+			if slices.Contains(found(index, doc.Text), doc.URL) {
+				hits++
+			}
+		}
+		t.Logf("%s: %d of %d found", name, hits, len(pages))
+		if 100*hits < 98*len(pages) {
+			t.Error("that is under 98%")
 		}
 	}
 }

@@ -56,6 +56,8 @@ var quiz = Benchmark{Name: "quiz", Items: []Item{
 	{ID: "korean", Question: "민수는 사과 열두 개를 가지고 있었는데 동생에게 네 개를 주었습니다. 남은 사과는 모두 몇 개입니까?"},
 	{ID: "thai", Question: "ชาวนามีข้าวสารทั้งหมดสิบสองกระสอบ ขายให้พ่อค้าไปแล้วห้ากระสอบ ชาวนาจะเหลือข้าวสารอยู่กี่กระสอบ"},
 	{ID: "arabic", Question: "اشترى أحمد خمسة كتب من المكتبة وكان ثمن الكتاب الواحد سبعة دنانير فكم دفع أحمد ثمنا للكتب كلها؟"},
+	{ID: "tex", Question: `Let $\theta = \frac{\pi}{7}$. Find $\sqrt{\dfrac{\cos\theta \cdot \cos 2\theta}{\left(1 - \sin 3\theta\right)}} \times \frac{5}{12}$ as a decimal rounded to four places.`},
+	{ID: "symbols", Question: "Solve (α × β) / √2 ≤ 3π/4 for α, if β = π/8.", Answers: []string{"6√2"}},
 	{ID: "too short", Question: "What is 2 + 2?", Answers: []string{"3", "4"}},
 	{ID: "all stock", Question: "Which of the following statements is correct?", Answers: []string{"I only", "II only", "Both I and II"}},
 }}
@@ -81,6 +83,8 @@ func TestFind(t *testing.T) {
 		{"", "What is the capital of Burkina Faso?"},
 		{"", "What is the capital of Mali? Not Ouagadougou."},
 		{"short", "What is the capital of Burkina Faso? It is Ouagadougou."},
+		{"short", "Ouagadougou: what is the capital of Burkina Faso?"},
+		{"", "2. How many moons orbit the planet Mars?"},
 		{"", "How many moons orbit the planet Mars? Nobody knew until 1821."},
 		{"number", "How many moons orbit the planet Mars? Answer: 2."},
 		{"tiny question", "Basalt: A) is a sedimentary rock B) forms when lava cools quickly at the surface"},
@@ -98,6 +102,10 @@ func TestFind(t *testing.T) {
 		{"korean", "철수는 사과 열 두개를 가지고있었는데 동생에게 네개를 주었습니다 남은 사과는 모두 몇개입니까"},
 		{"thai", strings.ReplaceAll(quiz.Items[13].Question, " ", "\u200b")},
 		{"arabic", "اشْتَرَى احمد خَمْسَة كتب من المكتبة، وكان ثمن الكتاب الواحد سبعة دنانير. فكم دفع احمد ثمناً للكتب كلها"},
+		{"tex", quiz.Items[15].Question},
+		{"tex", "Let θ = π/7. Find √(cos θ · cos 2θ / (1 − sin 3θ)) × 5/12 as a decimal rounded to four places."},
+		{"tex", strings.ToUpper(strings.ReplaceAll(quiz.Items[15].Question, `\`, ""))},
+		{"symbols", `Solve $\frac{\alpha\times\beta}{\sqrt{2}} \le \frac{3\pi}{4}$ for $\alpha$, if $\beta=\frac{\pi}{8}$. $6\sqrt{2}$`},
 		{"", "What is 2 + 2? 3 or 4?"},
 		{"", "Which of the following statements is correct? I only, II only, or both I and II?"},
 	} {
@@ -142,7 +150,7 @@ func TestQuestionThatManyItemsAskIsStock(t *testing.T) {
 	}
 }
 
-func TestEachItemOfATemplateIsFound(t *testing.T) {
+func TestItemOfATemplateIsFoundWithoutTheOthers(t *testing.T) {
 	drill := Benchmark{Name: "drill"}
 	for i := range 3000 {
 		drill.Items = append(drill.Items, Item{Question: fmt.Sprintf(
@@ -151,8 +159,8 @@ func TestEachItemOfATemplateIsFound(t *testing.T) {
 	index := load(t, drill)
 	for i := 0; i < len(drill.Items); i += 37 {
 		matches := index.Find(before + drill.Items[i].Question + after)
-		if !slices.ContainsFunc(matches, func(m Match) bool { return m.Score == 1 }) {
-			t.Errorf("item %d is not found exactly", i)
+		if len(matches) != 1 || matches[0].Item != fmt.Sprint(i+1) {
+			t.Errorf("item %d gives %d matches", i+1, len(matches))
 		}
 	}
 }

@@ -42,13 +42,15 @@ type Summary struct {
 func (x *Index) Benchmarks() []Summary { return slices.Clone(x.benchmarks) }
 
 // An item is an [Item] as it is sought. Its texts are neighbours in Index.texts:
-// the question, the answers, and perhaps the passage.
+// the question, the answers, and perhaps the passage. One with TeX is sought in
+// two spellings (tex.go), which are neighbours in Index.items.
 type item struct {
 	id                        string
 	benchmark, number         uint32 // the number counts from 0 in the benchmark
 	question, answersEnd, end uint32
 	passageSize               uint32 // in letters, of the whole passage
 	answersSize               uint32 // in letters, of the whole answers
+	original                  uint32 // in Index.items: the first spelling
 	standsAlone               bool   // the question counts without an answer
 	tooShort                  bool
 }
@@ -115,13 +117,23 @@ func (b *builder) addBenchmark(ctx context.Context, benchmark Benchmark, records
 
 func (b *builder) addItem(given Item) error {
 	summary := &b.benchmarks[len(b.benchmarks)-1]
-	it := item{id: given.ID, benchmark: uint32(len(b.benchmarks) - 1), number: uint32(summary.Items)}
+	it := item{id: given.ID, benchmark: uint32(len(b.benchmarks) - 1), number: uint32(summary.Items), original: uint32(len(b.items))}
 	summary.Items++
 	if it.id == "" {
 		it.id = strconv.Itoa(summary.Items)
 	}
 	fmt.Fprintf(b.hash, "item %q\n", it.id)
+	b.addSpelling(it, given)
+	if second, differs := printedItem(given); differs {
+		b.addSpelling(it, second)
+	}
+	if uint64(len(b.letters)) > math.MaxUint32 {
+		return errors.New("the benchmarks hold over 4 GB of text: seek them in several runs")
+	}
+	return nil
+}
 
+func (b *builder) addSpelling(it item, given Item) {
 	question, options := splitOptions(given.Question)
 	it.question = uint32(len(b.texts))
 	b.addText(question, math.MaxInt)
@@ -134,12 +146,8 @@ func (b *builder) addItem(given Item) error {
 		it.passageSize = b.addText(given.Passage, excerptSize)
 	}
 	it.end = uint32(len(b.texts))
-	if uint64(len(b.letters)) > math.MaxUint32 {
-		return errors.New("the benchmarks hold over 4 GB of text: seek them in several runs")
-	}
 	b.items = append(b.items, it)
 	b.noteAsking(it)
-	return nil
 }
 
 // addText adds up to limit letters of s to the item in hand, and returns how
@@ -186,7 +194,7 @@ func (b *builder) finish() *Index {
 	for i := range b.items {
 		it := &b.items[i]
 		b.classify(it)
-		if it.tooShort {
+		if it.tooShort && int(it.original) == i {
 			summary := &b.benchmarks[it.benchmark]
 			summary.TooShort = append(summary.TooShort, it.id)
 		}

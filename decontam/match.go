@@ -3,6 +3,7 @@ package decontam
 import (
 	"bytes"
 	"cmp"
+	"maps"
 	"slices"
 )
 
@@ -16,7 +17,8 @@ type Match struct {
 	Start int `json:"start"`
 	End   int `json:"end"`
 
-	item uint32
+	item    uint32
+	isAlone bool // the question counted without an answer
 }
 
 // The rules of a match. Sizes are in letters; an English word has four or five.
@@ -35,6 +37,9 @@ const (
 	// besides the room that the other answers take, up to maxAnswersSize.
 	nearby         = 200
 	maxAnswersSize = 2000
+	// minContentBefore is the content that an answer needs to count before its
+	// question, where a shorter one could be the question's number.
+	minContentBefore = 5
 	// An answer of under wordSize letters must match exactly, and as whole words.
 	wordSize = 16
 	// A question of over longSize letters may be mostly a quotation, which other
@@ -68,16 +73,39 @@ func (x *Index) Find(text string) []Match {
 		s = &search{Index: x, found: map[uint32]Match{}}
 	}
 	defer s.release()
-	s.doc = appendFolded(s.doc[:0], text)
-	s.source = sourceMap{text: text, checkpoints: s.source.checkpoints[:0]}
-	s.scan()
-
-	var matches []Match
-	for _, match := range s.found {
-		matches = append(matches, match)
+	s.scan(text)
+	if second := printed(text); second != text {
+		s.scan(second)
 	}
-	slices.SortFunc(matches, func(a, b Match) int { return cmp.Compare(a.item, b.item) })
-	return matches
+
+	matches := slices.SortedFunc(maps.Values(s.found), func(a, b Match) int { return cmp.Compare(a.item, b.item) })
+	return dropLookalikes(matches)
+}
+
+// dropLookalikes removes each match whose place another question of the benchmark
+// fits better. Or one item of a template would count as all of them.
+func dropLookalikes(matches []Match) []Match {
+	if len(matches) < 2 {
+		return matches
+	}
+	const cellSize = 16 // bytes
+	type cell struct {
+		benchmark string
+		number    int
+	}
+	best := map[cell]float64{}
+	for _, m := range matches {
+		if !m.isAlone {
+			continue
+		}
+		for _, end := range [...]int{m.End - cellSize, m.End, m.End + cellSize} {
+			near := cell{m.Benchmark, end / cellSize}
+			best[near] = max(best[near], m.Score)
+		}
+	}
+	return slices.DeleteFunc(matches, func(m Match) bool {
+		return m.isAlone && m.Score < best[cell{m.Benchmark, m.End / cellSize}]
+	})
 }
 
 // A search is the scratch space of one call of Find.
@@ -88,14 +116,13 @@ type search struct {
 	source     sourceMap
 	candidates [sieveSize]candidate
 	hits       []hit
-	found      map[uint32]Match // by item
+	found      map[uint32]Match // by an item's first spelling
 }
 
 func (s *search) release() {
 	const keptBytes = 1 << 20
 	if cap(s.doc) <= keptBytes {
 		s.source.text = ""
-		s.hits = s.hits[:0]
 		clear(s.found)
 		s.searches.Put(s)
 	}
@@ -107,8 +134,11 @@ type hit struct {
 	start int // where the text would start, going by this anchor
 }
 
-// scan gathers the document's hits, and checks them in batches.
-func (s *search) scan() {
+// scan gathers a document's hits, and checks them in batches.
+func (s *search) scan(text string) {
+	s.doc = appendFolded(s.doc[:0], text)
+	s.source = sourceMap{text: text, checkpoints: s.source.checkpoints[:0]}
+	s.hits = s.hits[:0]
 	const batch = 1 << 16
 	limit := batch
 	for at := 0; at+anchorSize <= len(s.doc); at += sieveSize {
@@ -146,7 +176,7 @@ func (s *search) checkHits() {
 			continue
 		}
 		rest = rest[n:]
-		if s.found[t.item].Score < 1 {
+		if s.found[s.items[t.item].original].Score < 1 {
 			s.check(first)
 		}
 	}
@@ -175,15 +205,18 @@ func (s *search) check(h hit) {
 	}
 	var found evidence
 	found.add(question, edits)
-	counts := it.standsAlone && found.suffices(s.config.Threshold) && s.hasEnding(question, whole.end)
-	if !counts {
+	match := Match{Benchmark: s.benchmarks[it.benchmark].Name, Item: it.id, item: it.original}
+	match.isAlone = it.standsAlone && found.suffices(s.config.Threshold) && s.hasEnding(question, whole.end)
+	if !match.isAlone {
 		whole, ok = s.addSupport(&found, it, whole, reach)
-		counts = ok && found.suffices(s.config.Threshold)
+		if !ok || !found.suffices(s.config.Threshold) {
+			return
+		}
 	}
-	if counts && found.score() > s.found[anchored.item].Score {
-		match := Match{Benchmark: s.benchmarks[it.benchmark].Name, Item: it.id, Score: found.score(), item: anchored.item}
+	match.Score = found.score()
+	if match.Score > s.found[match.item].Score {
 		match.Start, match.End = s.source.span(whole.start, whole.end)
-		s.found[anchored.item] = match
+		s.found[match.item] = match
 	}
 }
 
@@ -197,18 +230,22 @@ func (s *search) hasEnding(question text, end int) bool {
 	return ok
 }
 
-// addSupport adds the answers that follow a question, and the passage on either
-// side. It returns the place of all that was found, and whether there was any.
+// addSupport adds the answers and the passage that stand near a question.
+// It returns the place of all that was found, and whether there was any.
 func (s *search) addSupport(found *evidence, it *item, question place, reach int) (whole place, ok bool) {
 	whole = question
 	for number := it.question + 1; number < it.end; number++ {
-		around := place{question.end, question.end + reach}
-		if number >= it.answersEnd {
-			around.start = question.start - reach - int(it.passageSize)
-			around.end += excerptSize
-		}
 		t := s.texts[number]
-		if at, edits, isThere := s.locateSupport(t, around); isThere {
+		before, after := place{question.start - nearby, question.start}, place{question.end, question.end + reach}
+		if number >= it.answersEnd {
+			before.start = question.start - reach - int(it.passageSize)
+			after.end += excerptSize
+		}
+		at, edits, isThere := s.locateSupport(t, after)
+		if !isThere && t.content >= minContentBefore {
+			at, edits, isThere = s.locateSupport(t, before)
+		}
+		if isThere {
 			found.add(t, edits)
 			whole = place{min(whole.start, at.start), max(whole.end, at.end)}
 			ok = true

@@ -18,8 +18,8 @@ import (
 // The usual names of an item's fields, in lower case. Of the question, passage
 // and ID, the first that a record has is taken; of answers and choices, all.
 var (
-	questionFields = strings.Fields(`question questions question_stem question_text question_content problem problem_statement
-		prompt ctx query goal sentence premise instruction input inputs turns q text content`)
+	questionFields = strings.Fields(`premise question questions question_stem question_text question_content problem problem_statement
+		prompt ctx query goal sentence instruction input inputs turns q text content`)
 	passageFields = strings.Fields(`passage context article story paragraph support flores_passage`)
 	idFields      = strings.Fields(`id task_id question_id questionid qid query_id unique_id`)
 

@@ -41,6 +41,7 @@ func TestPublishedShapes(t *testing.T) {
 		},
 		"HellaSwag":  {rows: `{"ind":4,"ctx_a":"a","ctx":"Q","endings":["x","y"],"label":"1"}`, want: item(first, "", "Q", "x", "y")},
 		"WinoGrande": {rows: `{"sentence":"Q _","option1":"x","option2":"y","answer":"2"}`, want: item(first, "", "Q _", "x", "y")},
+		"COPA":       {rows: `{"premise":"Q","question":"cause","choice1":"x","choice2":"y"}`, want: item(first, "", "Q", "x", "y")},
 		"PIQA":       {rows: `{"goal":"Q","sol1":"x","sol2":"y","label":0}`, want: item(first, "", "Q", "x", "y")},
 		"BoolQ":      {rows: `{"question":"Q","answer":true,"passage":"P"}`, want: item(first, "P", "Q", "true")},
 		"SQuAD": {
