@@ -2,8 +2,7 @@ package decontam
 
 // An anchor is a run of 16 letters from an item. Anchors are taken every few
 // letters, and a document is looked up at every letter, so any stretch of about
-// 20 to 30 letters that the two share is noticed. A Bloom filter that fits in
-// the processor's cache turns away nearly all lookups before they reach the table.
+// 20 to 30 letters that the two share is noticed.
 
 import (
 	"cmp"
@@ -20,15 +19,16 @@ const (
 	commonAnchor = 8
 )
 
-func hashAnchor(letters *[anchorSize]byte) uint64 {
-	low := binary.LittleEndian.Uint64(letters[:]) ^ 0x9e3779b97f4a7c15
-	high := binary.LittleEndian.Uint64(letters[8:]) ^ 0xd1342543de82ef95
-	upper, lower := bits.Mul64(low, high)
+func hashPair(low, high uint64) uint64 {
+	upper, lower := bits.Mul64(low^0x9e3779b97f4a7c15, high^0xd1342543de82ef95)
 	return upper ^ lower
 }
 
 // keyOf returns the key of the anchor that letters start with.
-func keyOf(letters []byte) uint32 { return uint32(hashAnchor((*[anchorSize]byte)(letters)) >> 32) }
+func keyOf(letters []byte) uint32 {
+	anchor := (*[anchorSize]byte)(letters)
+	return uint32(hashPair(binary.LittleEndian.Uint64(anchor[:]), binary.LittleEndian.Uint64(anchor[8:])) >> 32)
+}
 
 // anchorStride returns the distance between the anchors of a text of so many
 // letters. They cover all of it, and lie closer in a short one.
@@ -58,54 +58,40 @@ type posting struct {
 
 // An anchorTable finds postings by hash.
 type anchorTable struct {
-	filter   []uint64  // a power of two of words; an anchor sets two bits in one
+	filter   filter
 	postings []posting // sorted by key
 	buckets  []uint32  // where the postings start for each value of a key's top bits, and the end
 	shift    int       // from a key to its bucket
 }
 
-func firstBit(hash uint64) uint64  { return hash >> 58 }
-func secondBit(hash uint64) uint64 { return hash >> 52 % 64 }
-
-// sieveSize is how many offsets are sieved at once. Working in passes over so
-// many lets the processor wait for several cache misses at a time.
-const sieveSize = 4096
+// sieveSize is how many offsets are sieved at once. Each read of a large table is
+// a short loop of its own over them, so that many cache misses overlap.
+const sieveSize = 2048
 
 // A candidate is an offset that passed the filter.
 type candidate struct {
 	offset, key uint32
 	start, end  uint32 // of its bucket's postings
+	least, most uint32 // of their keys
 }
 
 // sieve returns the candidates among the first sieveSize offsets of letters.
 func (t *anchorTable) sieve(room *[sieveSize]candidate, letters []byte) []candidate {
-	candidates := room[:0]
-	for base := 0; base < sieveSize && base+anchorSize <= len(letters); base += 64 {
-		for passed := probe(t.filter, letters[base:]); passed != 0; passed &= passed - 1 {
-			candidates = append(candidates, candidate{offset: uint32(base + bits.TrailingZeros64(passed))})
-		}
+	candidates := t.filter.probe(room[:0], letters)
+	for i := range candidates {
+		candidates[i].key = keyOf(letters[candidates[i].offset:])
 	}
 	for i := range candidates {
 		c := &candidates[i]
-		c.key = keyOf(letters[c.offset:])
-		c.start, c.end = t.buckets[c.key>>t.shift], t.buckets[c.key>>t.shift+1]
+		bucket := c.key >> t.shift
+		c.start, c.end = t.buckets[bucket], t.buckets[bucket+1]
+	}
+	candidates = slices.DeleteFunc(candidates, func(c candidate) bool { return c.start == c.end })
+	for i := range candidates {
+		c := &candidates[i]
+		c.least, c.most = t.postings[c.start].key, t.postings[c.end-1].key
 	}
 	return candidates
-}
-
-// probe returns a bit for each of the first 64 offsets of letters: whether the
-// filter may have its anchor.
-//
-//go:noinline
-func probe(filter []uint64, letters []byte) (passed uint64) {
-	mask := uint64(len(filter) - 1)
-	_ = filter[mask]
-	for i := min(len(letters)-anchorSize, 63); i >= 0; i-- {
-		hash := hashAnchor((*[anchorSize]byte)(letters[i : i+anchorSize]))
-		word := filter[hash&mask]
-		passed = passed<<1 | word>>firstBit(hash)&(word>>secondBit(hash))&1
-	}
-	return passed
 }
 
 // indexAnchors fills x.anchors, and counts each text's anchors.
@@ -138,11 +124,10 @@ func (x *Index) indexAnchors() {
 	for _, p := range t.postings {
 		x.texts[p.text].anchors++
 	}
-	t.filter = make([]uint64, max(1<<width/2, 1<<12))
+	t.filter = newFilter(most)
 	for _, text := range x.anchoredTexts {
 		for offset := range anchorOffsets(text.size()) {
-			hash := hashAnchor((*[anchorSize]byte)(x.lettersOf(text)[offset:]))
-			t.filter[hash&uint64(len(t.filter)-1)] |= 1<<firstBit(hash) | 1<<secondBit(hash)
+			t.filter.add(x.lettersOf(text)[offset:])
 		}
 	}
 }

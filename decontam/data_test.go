@@ -270,6 +270,7 @@ func BenchmarkFind(b *testing.B) {
 	loading := testkit.CPU(func() { index = load(b, many) })
 	texts := realTexts(b, "pages/*.labels.jsonl.gz", "shards/c4.json.gz", "shards/dolma-cc.jsonl.gz")
 	size := len(strings.Join(texts, ""))
+	runtime.GC() // or collecting what made the items would count
 	spent := testkit.CPU(func() {
 		for b.Loop() {
 			for _, text := range texts {

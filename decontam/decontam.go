@@ -3,9 +3,10 @@
 //
 // Items and documents are folded to their letters and digits, so case,
 // punctuation and spacing do not count, in any script (fold.go). Short runs of
-// each item, its anchors, go into a hash table (anchors.go). Where a document
-// has enough anchors of one item, the item's question and answers are aligned
-// with that place by edit distance (align.go), and the rules in match.go decide.
+// each item, its anchors, go into a hash table (anchors.go) behind a Bloom
+// filter (filter.go). Where a document has enough anchors of one item, the
+// item's question and answers are aligned with that place by edit distance
+// (align.go), and the rules in match.go decide.
 //
 // A document is compared with the benchmarks alone, never with other documents.
 package decontam

@@ -1,11 +1,15 @@
 package decontam
 
 import (
+	"bytes"
 	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
+
+	"github.com/refinedweb-go/refinedweb/internal/dev/testkit"
 )
 
 const (
@@ -170,6 +174,42 @@ func TestItemIsFoundAmongManyHits(t *testing.T) {
 	text := strings.Repeat(half+after, 20_000) + quiz.Items[0].Question + strings.Repeat(half+after, 100)
 	if got := found(load(t, quiz), text); !slices.Equal(got, []string{"long"}) {
 		t.Errorf("found %v", got)
+	}
+}
+
+func TestFoldingAgreesWithEachCharacter(t *testing.T) {
+	rng, fenced := rand.New(rand.NewPCG(4, 4)), testkit.Fenced(t, 300)
+	for range 2000 {
+		var text, want []byte
+		for range rng.IntN(100) {
+			r := rng.Int32N([]int32{0x80, 0x5000}[rng.IntN(20)/19])
+			text = utf8.AppendRune(text, r)
+			for f, i := foldingOf(r), 0; i < f.size(); i++ {
+				want = append(want, byte(f>>(8*i)))
+			}
+		}
+		if got := appendFolded(nil, string(text)); !bytes.Equal(got, want) {
+			t.Fatalf("%q folds to %q, want %q", text, got, want)
+		}
+		room := fenced[len(fenced)-len(text):]
+		if written, _ := foldASCII(room, string(text)); !bytes.HasPrefix(want, room[:written]) {
+			t.Fatalf("%q starts to fold to %q", text, room[:written])
+		}
+		if written, _ := foldASCIIPortable(room, string(text)); !bytes.HasPrefix(want, room[:written]) {
+			t.Fatalf("the portable code folds %q to %q", text, room[:written])
+		}
+	}
+}
+
+func TestFilterPassesEachAnchorAtEachOffset(t *testing.T) {
+	const anchor = "sixteenletters16"
+	f := newFilter(1)
+	f.add([]byte(anchor))
+	for offset := range 200 {
+		letters := strings.Repeat("x", offset) + anchor + strings.Repeat("x", offset%7)
+		if got := f.probe(nil, []byte(letters)); len(got) != 1 || int(got[0].offset) != offset {
+			t.Errorf("at %d: %v", offset, got)
+		}
 	}
 }
 

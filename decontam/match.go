@@ -143,6 +143,9 @@ func (s *search) scan(text string) {
 	limit := batch
 	for at := 0; at+anchorSize <= len(s.doc); at += sieveSize {
 		for _, c := range s.anchors.sieve(&s.candidates, s.doc[at:]) {
+			if c.key < c.least || c.key > c.most {
+				continue
+			}
 			for _, p := range s.anchors.postings[c.start:c.end] {
 				if p.key == c.key {
 					s.hits = append(s.hits, hit{p.text, at + int(c.offset) - int(p.offset)})
@@ -197,6 +200,9 @@ func (s *search) check(h hit) {
 
 	around := place{h.start - maxEdits(anchored), h.start + anchored.size() + 2*maxEdits(anchored)}
 	if h.text != it.question {
+		if _, _, isThere := s.locateSupport(anchored, around); !isThere { // much quicker than seeking the question
+			return
+		}
 		around = place{h.start - reach - question.size(), h.start + maxEdits(anchored)}
 	}
 	whole, edits, ok := s.locate(question, around, maxEdits(question))
