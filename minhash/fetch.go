@@ -11,6 +11,8 @@ package minhash
 // The targets are those of the slice that the partner is to be compared with.
 
 import (
+	"github.com/zeebo/xxh3"
+
 	"github.com/refinedweb-go/refinedweb/phase"
 	"github.com/refinedweb-go/refinedweb/phase/spill"
 )
@@ -43,6 +45,9 @@ type fetcher struct {
 	docs    numbering
 	catalog *catalogReader
 	out     *spill.Writer
+	// known has the bits of recent short texts, by hash. Many candidates are copies.
+	known    map[xxh3.Uint128][]byte
+	maxKnown int
 
 	doc     uint64 // the candidate in hand
 	bits    []byte
@@ -68,6 +73,8 @@ func (s *stage) fetch(t *phase.Task, docs numbering) error {
 	}
 	f := &fetcher{stage: s, docs: docs, catalog: readCatalogs(t, docs, namesSection, bitsSection)}
 	defer f.catalog.close()
+	f.known = map[xxh3.Uint128][]byte{}
+	f.maxKnown = int(min(t.Memory()/16/bitsSize, 1<<16))
 	return t.Write(bitsKind, ownSection(docs.slices()), func(out *spill.Writer) error {
 		f.out = out
 		return f.send(pairs)
@@ -100,13 +107,26 @@ func (f *fetcher) take(doc uint64) error {
 	f.doc = doc
 	f.bits = f.catalog.bits
 	if f.catalog.isText {
-		f.bits = f.bitsOfText(string(f.catalog.bits))
+		f.bits = f.bitsOfShortText(f.catalog.bits)
 	}
 	if doc >= f.docs.protected {
 		f.record = appendString(appendNumbers(f.record[:0], doc), f.bits)
 		f.out.Append(ownSection(f.docs.sliceOf(doc)), f.record)
 	}
 	return nil
+}
+
+func (f *fetcher) bitsOfShortText(text []byte) []byte {
+	hash := xxh3.Hash128(text)
+	if bits, ok := f.known[hash]; ok {
+		return bits
+	}
+	if len(f.known) >= f.maxKnown {
+		clear(f.known)
+	}
+	bits := f.bitsOfText(string(text))
+	f.known[hash] = bits
+	return bits
 }
 
 func (f *fetcher) addTarget(target uint64) {
