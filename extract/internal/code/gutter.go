@@ -105,16 +105,20 @@ func IsGutterClass(class []byte) bool {
 	case "gutter", "lnt", "blob-num", "pre-numbering", "ltx_tag_listingline":
 		return true
 	}
-	if !hasPair(class, 'u', 'm') && !hasPair(class, 'n', 'o') && !hasPair(class, 'g', 'u') {
+	if !mayNameGutter(class) {
 		return false // as most are, and sooner than the searches below would tell
 	}
 	return containsAny(class, "lineno", "linenum", "line-num", "line_num", "lineNum", "LineNum", "ln-num", "-nums",
 		"rouge-gutter", "cm-gutter", "CodeMirror-gutter")
 }
 
-func hasPair(b []byte, first, second byte) bool {
-	for i := 1; i < len(b); i++ {
-		if b[i-1] == first && b[i] == second {
+// mayNameGutter looks for "num", "eno" or "gut", one of which each name of a gutter has.
+func mayNameGutter(class []byte) bool {
+	var last uint32 // the latest three bytes
+	for _, c := range class {
+		last = last<<8&0xffffff | uint32(c|0x20)
+		switch last {
+		case 'n'<<16 | 'u'<<8 | 'm', 'e'<<16 | 'n'<<8 | 'o', 'g'<<16 | 'u'<<8 | 't':
 			return true
 		}
 	}

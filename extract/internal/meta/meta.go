@@ -6,6 +6,7 @@ package meta
 import (
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -203,7 +204,12 @@ func (d *Declarations) NoAI() bool {
 	return d.noAI
 }
 
-func addressesRobots(name string) bool { return strings.Contains(name, "bot") }
+// addressesRobots reports whether a <meta> of a name is for all robots, or for one.
+func addressesRobots(name string) bool {
+	return slices.ContainsFunc([]string{"bot", "spider", "crawl", "gpt", "-ai", "-extended"}, func(part string) bool {
+		return strings.Contains(name, part)
+	})
+}
 
 func saysNoAI(directives string) bool {
 	isSeparator := func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(",;:", r) }

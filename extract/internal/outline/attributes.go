@@ -77,7 +77,10 @@ func (p *Parser) describe(e *Element, attrs []byte) description {
 	if e.Tag.Is(lex.Heading) {
 		e.ID = nil // made from the heading's own words
 	}
-	e.Hints = tagHints[e.Tag] | d.hints | nameHints(e.ID) | nameHints(e.Role) | nameHints(e.ItemProp)
+	e.Hints = tagHints[e.Tag] | d.hints
+	if len(e.ID)+len(e.Role)+len(e.ItemProp) > 0 {
+		e.Hints |= nameHints(e.ID) | nameHints(e.Role) | nameHints(e.ItemProp)
+	}
 	return d.forTag(e.Tag)
 }
 

@@ -163,8 +163,21 @@ func (p *Parser) readScript(attrs, body []byte) {
 	case lex.Equal(scriptType, "application/ld+json"):
 		p.page.LinkedData = append(p.page.LinkedData, body)
 	case !p.page.LoadsMath:
-		p.page.LoadsMath = bytes.Contains(attrs, []byte("athjax")) || bytes.Contains(attrs, []byte("athJax")) ||
-			bytes.Contains(attrs, []byte("katex"))
+		p.page.LoadsMath = namesRenderer(attrs)
+	}
+}
+
+// namesRenderer looks for MathJax and KaTeX, by their last letter, which is rare.
+func namesRenderer(attrs []byte) bool {
+	for {
+		before, after, found := bytes.Cut(attrs, []byte("x"))
+		if !found {
+			return false
+		}
+		if lex.Equal(before[max(0, len(before)-len("mathja")):], "mathja") || bytes.HasSuffix(before, []byte("kate")) {
+			return true
+		}
+		attrs = after
 	}
 }
 

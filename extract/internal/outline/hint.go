@@ -109,21 +109,38 @@ var vocabulary = []struct {
 	{modifier, "has with no without tag category is not js"},
 }
 
-var wordHints = func() map[uint64]Hint {
-	hints := make(map[uint64]Hint, 256)
+// A wordTable is an open-addressed table from the key of a word to its hints.
+// It is asked about every word of every new class, and a map takes twice as long.
+type wordTable [1 << 11]struct {
+	key  uint32
+	hint Hint
+}
+
+// slot returns the place of a key, or the empty place where it would go.
+func (t *wordTable) slot(key uint32) uint32 {
+	i := key * 0x9e3779b1 >> 21
+	for t[i].hint != 0 && t[i].key != key {
+		i = (i + 1) % uint32(len(t))
+	}
+	return i
+}
+
+var wordHints = func() (table wordTable) {
 	for _, group := range vocabulary {
 		for word := range strings.FieldsSeq(group.words) {
-			var key uint64
+			var key uint32
 			for _, c := range []byte(word) {
 				key = extendWord(key, c)
 			}
-			hints[key] |= group.hint
+			entry := &table[table.slot(key)]
+			entry.key = key
+			entry.hint |= group.hint
 		}
 	}
-	return hints
+	return table
 }()
 
-func extendWord(key uint64, letter byte) uint64 { return key*33 + uint64(letter&31) }
+func extendWord(key uint32, letter byte) uint32 { return key*33 + uint32(letter&31) }
 
 var tagHints = [256]Hint{
 	lex.Nav: Navigation, lex.Menu: Navigation, lex.Footer: Footer, lex.Header: Header, lex.Aside: Aside,
@@ -146,7 +163,7 @@ func nameHints(names []byte) (hints Hint) {
 				continue
 			}
 			// A word is capitals, then small letters.
-			var key uint64
+			var key uint32
 			for ; i < len(names) && names[i]-'A' < 26; i++ {
 				key = extendWord(key, names[i])
 			}
@@ -154,7 +171,7 @@ func nameHints(names []byte) (hints Hint) {
 				key = extendWord(key, names[i])
 			}
 			if name&modifier == 0 {
-				name |= wordHints[key]
+				name |= wordHints[wordHints.slot(key)].hint
 			}
 		}
 		switch string(names[start:i]) {

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/charset"
+	"golang.org/x/text/transform"
 )
 
 // Decode returns page in UTF-8, without a copy if it is UTF-8 already. What
@@ -45,7 +46,8 @@ func Decode(page []byte, contentType string) ([]byte, error) {
 		return whole, nil
 	}
 	encoding, _ := charset.Lookup(name)
-	text, err := encoding.NewDecoder().Bytes(page)
+	// Most of a page is markup, which keeps its size, so one buffer nearly always does.
+	text, _, err := transform.Append(encoding.NewDecoder(), make([]byte, 0, len(page)+len(page)/2), page)
 	if err != nil {
 		return nil, err
 	}
