@@ -80,6 +80,8 @@ func TestNeighboursDoNotJoin(t *testing.T) {
 func TestSignsThatAreNotText(t *testing.T) {
 	checkRendering(t, PlainText, [][2]string{
 		{`He said <q>no</q>, then <q>&ldquo;yes&rdquo;</q>`, "He said “no”, then “yes”"},
+		{`<p>So said professor<button>Ann Lee,</button> the director. <button>Read more</button><p>Run <code>ls -l -a -h</code><button>Copy</button> now`, "So said professor Ann Lee, the director.\nRun ls -l -a -h now"},
+		{`Press <span><span hidden>Command</span><span hidden><b>Ctrl</b></span></span>+C<span>!<span hidden>a</span><span hidden>b</span></span>`, "Press Ctrl+C!"},
 		{`I <img alt="❤"> it<img alt="© Ann"><img alt="yes">`, "I ❤ it"},
 		{`<table><tr><th>Plan<th>Bar<th>Pool<tr><td>A<td><img alt="Yes"><td><img alt="No"></table>`, "Plan | Bar | Pool\nA | Yes | No"},
 		{`Run <code>curl https://a.example/</code>, or open <code>https://a.example/</code> now`, "Run curl https://a.example/, or open now"},
@@ -207,6 +209,8 @@ func TestFormulas(t *testing.T) {
 		{`<math><apply><sum/><bvar><ci>i</ci></bvar><lowlimit><cn>1</cn></lowlimit><uplimit><ci>n</ci></uplimit><ci>i</ci></apply></math>`, `$\sum_{i=1}^{n}i$`},
 		{`<math><mn>2</mn><mo>&InvisibleTimes;</mo><mn>3</mn><mo>&InvisibleTimes;</mo><mi>x</mi></math>`, `$2\cdot3x$`},
 		{`<img alt="x^2+1"> <img alt="^_^"> <img class="inlineformula" alt="n!">`, "$x^2+1$ $n!$"},
+		{`<span class="katex"><span class="katex-html"><span class="mopen"><span class="delimsizing mult"><svg width="0.333em"></svg></span></span>` +
+			`<span class="mord">x</span><span class="mclose"><span class="delimsizing mult"><svg width="0.875em"></svg></span></span></span></span>`, "$|x)$"},
 		{`<div>See <math><mi>x</mi><div>The rest`, "See $x$\nThe rest"},
 		{`<p>See <math><mi>x</mi><p>The rest`, "See $x$\nThe rest"},
 		{`a<img alt="C:\Users\me"><img alt="$5"><img class="formula" alt="A racing car">b`, "ab"},

@@ -24,6 +24,8 @@ func readKaTeX(tree fragment.Tree, depth int) *expr {
 		return &expr{name: "mtext", text: tree.Text()}
 	case is("mop") && tree.FindClass("vlist") == nil:
 		return &expr{name: "mi", text: tree.Text()}
+	case (is("mopen") || is("mclose")) && len(tree) > 1 && lex.HasToken(tree[1].Class(), "mult"):
+		return &expr{name: "mo", text: tallBracket(tree, is("mopen"))}
 	case is("mfrac"):
 		rows := stackedRows(tree, depth)
 		return &expr{name: "mfrac", args: []*expr{rows.last(), rows.first()}, attrs: fractionLine(rows)}
@@ -60,6 +62,30 @@ func readKaTeX(tree fragment.Tree, depth int) *expr {
 		}
 	}
 	return row
+}
+
+// tallBracket returns the bracket that tree draws in pieces, or as a picture,
+// which only its width tells apart.
+func tallBracket(tree fragment.Tree, opens bool) string {
+	var width string
+	if picture := tree.FindTag(lex.Svg); picture != nil {
+		width = lex.Value(picture[0].Data, "width")
+	}
+	opener, closer := "[", "]"
+	switch pieces := tree.Text(); {
+	case strings.ContainsAny(pieces, "⎧⎫"):
+		opener, closer = "{", "}"
+	case strings.ContainsAny(pieces, "⎛⎞"), width == "0.875em":
+		opener, closer = "(", ")"
+	case strings.Contains(pieces, "∥"), width == "0.556em":
+		return "∥"
+	case strings.Contains(pieces, "∣"), width == "0.333em":
+		return "|"
+	}
+	if opens {
+		return opener
+	}
+	return closer
 }
 
 // hasKaTeXClass allows for the prefix that later releases give to some classes.

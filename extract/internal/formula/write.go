@@ -149,6 +149,10 @@ func scripts(base *expr, sub, sup string) string {
 	if tex == "" || !isAtom {
 		tex = "{" + tex + "}"
 	}
+	return withScripts(tex, sub, sup)
+}
+
+func withScripts(tex, sub, sup string) string {
 	if sub != "" {
 		tex += "_{" + sub + "}"
 	}
@@ -160,10 +164,10 @@ func scripts(base *expr, sub, sup string) string {
 
 // stacked writes what stands under and over a base: accents, or limits.
 func stacked(base, under, over *expr) string {
-	if inner := base.only(); inner != nil && takesLimits(inner) {
-		return scripts(base, under.tex(), over.tex())
-	}
 	tex := base.tex()
+	if takesLimits(tex) {
+		return withScripts(tex, under.tex(), over.tex())
+	}
 	if under != nil {
 		tex = decorate(tex, under, underAccents, `\underset`)
 	}
@@ -173,9 +177,13 @@ func stacked(base, under, over *expr) string {
 	return tex
 }
 
-func takesLimits(e *expr) bool {
-	text := strings.TrimSpace(e.text)
-	return functions[text] || utf8.RuneCountInString(text) == 1 && strings.Contains("∑∏∐∫∬∭∮⋃⋂⋁⋀⨁⨂", text)
+func takesLimits(tex string) bool {
+	name, isCommand := strings.CutPrefix(tex, `\`)
+	switch name {
+	case "sum", "prod", "coprod", "int", "iint", "iiint", "oint", "bigcup", "bigcap", "bigvee", "bigwedge", "bigoplus", "bigotimes":
+		return isCommand
+	}
+	return isCommand && functions[name]
 }
 
 func decorate(base string, mark *expr, accents map[string]string, command string) string {

@@ -43,6 +43,9 @@ func (p *Parser) end(tag lex.Tag) {
 	if tag == lex.Br || tag == lex.P {
 		p.closeSVG()
 	}
+	if p.current().hidden {
+		p.hiddenEnd = int32(p.lexer.Position())
+	}
 	if tag == lex.Q && p.current().role&quotedRole != 0 {
 		p.write([]byte("”"), 0, false)
 	}

@@ -53,6 +53,7 @@ type state struct {
 	lastFormula  writtenFormula
 	lastClosed   closedControl
 	lastElement  int32 // that holds the latest text
+	hiddenEnd    int32 // the offset after the latest end tag of hidden text
 	sheet        sheet
 
 	// structuredLines counts the lines up to the latest that no cell can hold.
@@ -192,6 +193,10 @@ func (p *Parser) buildElement(at int32) {
 	d := p.describe(e, o.attrs)
 
 	isUnseen := e.Hints&(Undisplayed|Spoken) != 0 || d.role&invisibleRole != 0
+	if isUnseen && p.isLastAlternative(at) {
+		isUnseen = false
+		e.Hints &^= Undisplayed
+	}
 	o.hidden = !o.tag.Is(lex.Block) && (parent.hidden || isUnseen && o.tag.Is(lex.Phrase))
 	o.role |= d.role
 	o.item = parent.item

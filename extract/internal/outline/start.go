@@ -65,45 +65,6 @@ func (p *Parser) startsWithQuote() bool {
 	return unicode.Is(unicode.Quotation_Mark, first)
 }
 
-// buttonEnds reports whether the open button has an end tag. One that has none
-// is a slip, and browsers show the paragraphs that follow it.
-func (p *Parser) buttonEnds() bool {
-	if int(p.triedButton) >= p.lexer.Position() {
-		return p.buttonHasEnd
-	}
-	ahead := p.lexer
-	kind := ahead.Next()
-	for kind != lex.EOF && (ahead.Tag != lex.Button || kind != lex.Start && kind != lex.End) {
-		kind = ahead.Next()
-	}
-	p.triedButton = int32(ahead.Position())
-	p.buttonHasEnd = kind == lex.End
-	return p.buttonHasEnd
-}
-
-// skipNoscript passes over the <noscript> that starts, and reports whether it
-// did. Browsers run scripts, and do not show it. But where it stands alone and
-// holds blocks, it may be all that a forum gives to those that do not.
-func (p *Parser) skipNoscript() bool {
-	if p.line.Size == 0 && p.stack[p.current().block].tag != lex.P {
-		ahead := p.lexer
-		for kind := ahead.Next(); kind != lex.EOF; kind = ahead.Next() {
-			if kind != lex.Start && kind != lex.End {
-				continue
-			}
-			if ahead.Tag.Is(lex.Block) {
-				return false
-			}
-			if ahead.Tag == lex.Noscript {
-				break
-			}
-			p.line.AfterImage = p.line.AfterImage || ahead.Tag == lex.Img
-		}
-	}
-	p.lexer.SkipContent()
-	return true
-}
-
 // startEmpty handles a start tag that opens no element.
 func (p *Parser) startEmpty(tag lex.Tag, attrs []byte) {
 	switch tag {
@@ -162,7 +123,7 @@ func (p *Parser) push(tag lex.Tag, attrs []byte) {
 	}
 	parent := p.current()
 	at := int32(len(p.stack))
-	mute := parent.mute || tag.Is(lex.Mute) && !p.isHeadingButton(tag)
+	mute := parent.mute || tag.Is(lex.Mute) && !(tag == lex.Button && p.buttonIsText())
 	isCell := inTable && (tag == lex.Td || tag == lex.Th)
 	if isCell && isUndisplayedCell(attrs) {
 		mute = true
@@ -203,9 +164,4 @@ func (p *Parser) push(tag lex.Tag, attrs []byte) {
 		}
 	}
 	p.top[tag] = at
-}
-
-// isHeadingButton spots the button of an accordion, whose text is the heading.
-func (p *Parser) isHeadingButton(tag lex.Tag) bool {
-	return tag == lex.Button && p.line.Size == 0 && p.stack[p.current().block].tag.Is(lex.Heading)
 }

@@ -10,7 +10,8 @@ import (
 )
 
 // deleteURLs removes the URLs from line, in place, but not those in formulas or
-// in a command. Where one stood between spaces, one space stays.
+// in a command. Where one stood between spaces, one space stays. If only
+// punctuation is left of the line, that goes too.
 func deleteURLs(line styled) styled {
 	if !mayHoldURL(line.text) {
 		return line
@@ -39,6 +40,9 @@ func deleteURLs(line styled) styled {
 		if line.at(i) == ' ' && (len(rest.text) == 0 || rest.at(len(rest.text)-1) == ' ') {
 			i++
 		}
+	}
+	if len(bytes.Trim(rest.text, ".,;:()[]<> ")) == 0 && len(rest.text) < len(line.text) {
+		return rest.slice(0, 0)
 	}
 	return rest
 }

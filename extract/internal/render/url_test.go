@@ -21,6 +21,7 @@ func TestDeleteURLs(t *testing.T) {
 		"“https://example.com/é”—yes":               "“”—yes",
 		"请看https://example.com/a了解更多。":              "请看了解更多。",
 		"http://[::1]:80/a b":                       "b",
+		"(https://example.com/a).":                  "",
 		"Link:https://example.com/?":                "Link:?",
 		"Awww. The http:// prefix, me@www.a.org":    "Awww. The http:// prefix, me@www.a.org",
 	} {
