@@ -141,8 +141,9 @@ func TestAgreesWithDatatrove(t *testing.T) {
 	repetition, quality := filters.DefaultRepetition(), filters.DefaultQuality()
 	repetition.ProseOnly = false
 	quality.ProseOnly = false
+	asPaper := quality
 	quality.CountPunctuation = true
-	var texts, sameRepetition, sameQuality float64
+	var texts, sameRepetition, sameQuality, sameAsPaper, onlyWeKeep float64
 	for _, r := range ruletest.Load(t, ruletest.Web) {
 		if len(strings.Fields(r.Text)) < 50 {
 			continue
@@ -154,7 +155,13 @@ func TestAgreesWithDatatrove(t *testing.T) {
 		if (quality.Check(r.Text) == "") == (r.Quality == "keep") {
 			sameQuality++
 		}
+		if kept := asPaper.Check(r.Text) == ""; kept == (r.Quality == "keep") {
+			sameAsPaper++
+		} else if kept {
+			onlyWeKeep++
+		}
 	}
+	t.Logf("without count_punctuation, quality agrees on %v (%.4f); only we keep %v", sameAsPaper, sameAsPaper/texts, onlyWeKeep)
 	t.Logf("of %v texts, repetition agrees on %v (%.4f), quality on %v (%.4f)", texts, sameRepetition, sameRepetition/texts, sameQuality, sameQuality/texts)
 	if sameRepetition < 0.98*texts || sameQuality < 0.97*texts || texts == 0 {
 		t.Error("want 98% and 97%")

@@ -22,7 +22,7 @@ type paragraph struct {
 	block      bool // it is a block of code or a formula
 	row        bool // it is a row of a table
 	marker     verbatim.Marker
-	indent     int // in bytes, before the marker
+	indent     int // of an item, in bytes
 
 	firstUnit, lastUnit int // in its document
 }
@@ -34,7 +34,9 @@ func paragraphOf(line verbatim.Line) paragraph {
 		return p
 	}
 	p.marker = line.Marker()
-	p.indent = len(line.Text) - len(strings.TrimLeft(line.Text, " \t"))
+	if p.marker.Item() {
+		p.indent = len(line.Text) - len(strings.TrimLeft(line.Text, " \t"))
+	}
 	body := line.Text[p.marker.Size:]
 	p.start = p.end - len(body)
 	if trimmed := prose.Trim(body); len(trimmed) < len(body) {
