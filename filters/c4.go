@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/refinedweb-go/refinedweb"
@@ -56,7 +55,9 @@ func DefaultC4() C4 {
 // final punctuation and only 3 words, but pages need 5 sentences.
 func FineWebC4() C4 {
 	c := DefaultC4()
-	c.RequireEndMark, c.MinLineWords, c.MinSentences = false, 3, 5
+	c.RequireEndMark = false
+	c.MinLineWords = 3
+	c.MinSentences = 5
 	return c
 }
 
@@ -212,43 +213,4 @@ func stripCitations(line string) string {
 			out.WriteByte('[')
 		}
 	}
-}
-
-// countSentences counts the sentences of a line: one, and another wherever a
-// word follows the end of one.
-func countSentences(line string) int {
-	const (
-		within = iota
-		atMark // after . ? or !, which end a sentence only before a space
-		ended
-	)
-	sentences, state := 1, within
-	for i, r := range line {
-		switch {
-		case state == within && r > '?' && r < utf8.RuneSelf: // most characters
-		case r == '?' || r == '!' || (r == '.' && !endsInAbbreviation(line[:i])):
-			state = max(state, atMark)
-		case r >= utf8.RuneSelf && !prose.InWord(r) && unicode.Is(unicode.Sentence_Terminal, r):
-			state = ended
-		case state == within:
-		case prose.IsSpace(r):
-			state = ended
-		case prose.InWord(r):
-			sentences += oneIf(state == ended && !unicode.IsLower(r))
-			state = within
-		}
-	}
-	return sentences
-}
-
-// endsInAbbreviation reports whether s ends in an initial or a title, whose
-// full stop ends no sentence.
-func endsInAbbreviation(s string) bool {
-	word := s[len(strings.TrimRightFunc(s, unicode.IsLetter)):]
-	switch word {
-	case "Mr", "Mrs", "Ms", "Dr", "Prof", "St", "vs":
-		return true
-	}
-	r, size := utf8.DecodeRuneInString(word)
-	return size == len(word) && unicode.IsUpper(r)
 }

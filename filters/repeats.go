@@ -13,6 +13,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/refinedweb-go/refinedweb/internal/reuse"
 	"github.com/refinedweb-go/refinedweb/internal/text/prose"
 )
 
@@ -134,14 +135,13 @@ func (f *finder) readPairs(text string) {
 func (f *finder) sift() {
 	keys := f.keys[min(len(f.keys), 1):]
 	shift, size := tableSize(6 * len(keys))
-	sieve := zeroed(&f.sieve, size)
-	spread := f.spread
+	f.sieve = reuse.Zeroed(f.sieve, size)
+	sieve, spread := f.sieve, f.spread
 	for _, key := range keys {
 		seen := &sieve[key*spread>>shift]
 		*seen = *seen&1<<1 | 1 // 1 for once, 3 for more often
 	}
-	f.starts = f.starts[:0]
-	starts := extend(&f.starts, len(keys))
+	starts := reuse.Resized(f.starts, len(keys))
 	kept := 0
 	for i, key := range keys {
 		keys[kept] = key
@@ -156,9 +156,10 @@ func (f *finder) sift() {
 func (f *finder) group() {
 	keys := f.keys
 	shift, size := tableSize(2 * len(keys))
-	slots := zeroed(&f.slots, size)
-	first := zeroed(&f.first, len(keys))
-	copies := zeroed(&f.copies, len(keys))
+	f.slots = reuse.Zeroed(f.slots, size)
+	f.first = reuse.Resized(f.first, len(keys))
+	f.copies = reuse.Zeroed(f.copies, len(keys))
+	slots, first, copies := f.slots, f.first, f.copies
 	for i, key := range keys {
 		at := key * f.spread >> shift
 		for slots[at] != 0 && keys[slots[at]-1] != key {
@@ -186,7 +187,8 @@ func (f *finder) commonest(n int) int {
 // repeated walks the n-grams. At one that it has met before, it adds the
 // characters of its tokens and jumps past it.
 func (f *finder) repeated(n int) (chars int) {
-	met := zeroed(&f.sieve, len(f.starts))
+	f.sieve = reuse.Zeroed(f.sieve, len(f.starts))
+	met := f.sieve
 	next := 0 // the first token after the last repeat
 	for i, start := range f.starts {
 		if int(start) < next {
@@ -240,11 +242,4 @@ func extend[T any](buf *[]T, n int) []T {
 	old := len(*buf)
 	*buf = slices.Grow(*buf, n)[:old+n]
 	return (*buf)[old:]
-}
-
-// zeroed makes a buffer n zeros.
-func zeroed[T any](buf *[]T, n int) []T {
-	*buf = (*buf)[:0]
-	clear(extend(buf, n))
-	return *buf
 }

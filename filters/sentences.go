@@ -1,6 +1,10 @@
 package filters
 
 import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
 	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/internal/fingerprint"
 	"github.com/refinedweb-go/refinedweb/internal/text/prose"
@@ -26,9 +30,7 @@ func (s Sentences) Check(text string) string { return reason(s.Measure(text)) }
 func (s Sentences) Measure(text string) []refinedweb.Measure {
 	sentences := 0
 	for line := range prose.Lines(text) {
-		if trimmed := prose.Trim(line.Text); trimmed != "" {
-			sentences += countSentences(trimmed)
-		}
+		sentences += countSentences(prose.Trim(line.Text))
 	}
 	return []refinedweb.Measure{atLeast("too_few_sentences", float64(sentences), float64(s.Min))}
 }
@@ -42,4 +44,43 @@ func (s Sentences) Stage() refinedweb.Stage {
 	return textstage.Step(name, fingerprint.Of(s), func(doc *refinedweb.Document, notes *refinedweb.Notes) error {
 		return judge(s.Measure(doc.Text), notes)
 	})
+}
+
+// countSentences counts the sentences of a line: one, and another wherever a
+// word follows the end of one.
+func countSentences(line string) int {
+	const (
+		within = iota
+		atMark // after . ? or !, which end a sentence only before a space
+		ended
+	)
+	sentences, state := 1, within
+	for i, r := range line {
+		switch {
+		case state == within && r > '?' && r < utf8.RuneSelf: // most characters
+		case r == '?' || r == '!' || (r == '.' && !endsInAbbreviation(line[:i])):
+			state = max(state, atMark)
+		case r >= utf8.RuneSelf && !prose.InWord(r) && unicode.Is(unicode.Sentence_Terminal, r):
+			state = ended
+		case state == within:
+		case prose.IsSpace(r):
+			state = ended
+		case prose.InWord(r):
+			sentences += oneIf(state == ended && !unicode.IsLower(r))
+			state = within
+		}
+	}
+	return sentences
+}
+
+// endsInAbbreviation reports whether s ends in an initial or a title, whose
+// full stop ends no sentence.
+func endsInAbbreviation(s string) bool {
+	word := s[len(strings.TrimRightFunc(s, unicode.IsLetter)):]
+	switch word {
+	case "Mr", "Mrs", "Ms", "Dr", "Prof", "St", "vs":
+		return true
+	}
+	r, size := utf8.DecodeRuneInString(word)
+	return size == len(word) && unicode.IsUpper(r)
 }

@@ -6,6 +6,8 @@ import (
 	"sort"
 
 	"github.com/zeebo/xxh3"
+
+	"github.com/refinedweb-go/refinedweb/internal/reuse"
 )
 
 // A batch is as many candidates as one suffix array takes.
@@ -65,7 +67,7 @@ func (b *batch) narrow() {
 		m.to = max(m.to, window+1)
 	}
 	width := bits.Len(uint(len(b.hashes))) + 1
-	b.table = zeroed(b.table, 1<<width)
+	b.table = reuse.Zeroed(b.table, 1<<width)
 	for _, hash := range b.hashes {
 		slot := hash >> (64 - width)
 		for b.table[slot] != 0 && (b.table[slot]^hash)>>whereBits != 0 {

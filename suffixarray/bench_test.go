@@ -86,7 +86,8 @@ func generated(samples []string, size int64) iter.Seq[string] {
 				quoted := own(rng.IntN(doc))
 				text += strings.ToValidUTF8(quoted[:len(quoted)*3/5], "")
 			}
-			if left -= int64(len(text)); !yield(text) {
+			left -= int64(len(text))
+			if !yield(text) {
 				return
 			}
 		}
@@ -139,7 +140,8 @@ func watch(dir string) (peaks func() (memory, scratch int64)) {
 					size += info.Size()
 				}
 			}
-			memory, scratch = max(memory, int64(stats.Sys-stats.HeapReleased)), max(scratch, size)
+			memory = max(memory, int64(stats.Sys-stats.HeapReleased))
+			scratch = max(scratch, size)
 			select {
 			case <-stop:
 				return
@@ -170,10 +172,12 @@ func BenchmarkFloods(b *testing.B) {
 
 func BenchmarkKorean(b *testing.B) { benchmarkStage(b, korean(15_000)) }
 
-// BenchmarkVersusEnglish times Korean against as many bytes of generated web text.
+// BenchmarkVersusEnglish times Korean against as many bytes of web text, with the
+// same share of each quoted.
 func BenchmarkVersusEnglish(b *testing.B) {
-	dense := slices.Collect(korean(15_000))
-	english := slices.Collect(generated(shardTexts(b), int64(len(strings.Join(dense, "")))))
+	const size = 40e6
+	dense := slices.Collect(generated(slices.Collect(korean(3000)), size))
+	english := slices.Collect(generated(shardTexts(b)[:1000], size)) // those of C4
 	run := func(texts []string) func() {
 		p := refinedweb.New(Default().Stage())
 		p.TempDir = b.TempDir()

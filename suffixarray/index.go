@@ -1,6 +1,10 @@
 package suffixarray
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/refinedweb-go/refinedweb/internal/reuse"
+)
 
 // alphabet is the number of values that a token can have.
 const alphabet = 1 << 16
@@ -37,10 +41,10 @@ type rule func(first int, copies uint64) (onFirst, onLater verdict)
 // call. Equal windows are neighbours in the suffix array.
 func (x *index) judge(length int, verdicts rule) []verdict {
 	n := len(x.tokens)
-	x.sa = zeroed(x.sa, n)
-	x.lcp = zeroed(x.lcp, n)
-	x.verdicts = zeroed(x.verdicts, n)
-	x.counters = zeroed(x.counters, 2*alphabet+1)
+	x.sa = reuse.Zeroed(x.sa, n)
+	x.lcp = reuse.Zeroed(x.lcp, n)
+	x.verdicts = reuse.Zeroed(x.verdicts, n)
+	x.counters = reuse.Zeroed(x.counters, 2*alphabet+1)
 	sais(x.tokens, alphabet, x.sa, x.counters)
 	permutedLCP(x.tokens, x.sa, x.lcp)
 	for start := 0; start < n; {
@@ -72,6 +76,3 @@ func (x *index) judgeEqual(positions []int32, verdicts rule) {
 	}
 	x.verdicts[first] = onFirst
 }
-
-// zeroed returns n zeros, in buf if they fit.
-func zeroed[T int32 | uint64 | verdict](buf []T, n int) []T { return append(buf[:0], make([]T, n)...) }
