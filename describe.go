@@ -30,6 +30,9 @@ type Info struct {
 	Mask func(string) string
 	// Advice, if set, turns the stage's counts into warnings for the user.
 	Advice func(*StageReport) []string
+	// Contents is set by a stage that writes a job's files itself. It says what
+	// they hold, in Markdown for the dataset card, and names nothing outside them.
+	Contents func(*StageReport) string
 	// Err is what is wrong with the settings. It fails a run before it reads.
 	Err error
 

@@ -145,21 +145,15 @@ func (c Config) Load() (*Export, error) {
 
 // Stage returns the export as a stage, which must be a job's last.
 func (e *Export) Stage() refinedweb.Stage {
-	return e.config.Deal.Stage(refinedweb.Info{Name: Name, Fingerprint: fingerprint.Of(e.output), Advice: e.advise}, e.format)
+	info := refinedweb.Info{Name: Name, Fingerprint: fingerprint.Of(e.output), Advice: e.advise, Contents: e.contents}
+	return e.config.Deal.Stage(info, e.format)
 }
 
-// Used describes the tokenizer and the files, by role, for a job's report and card.
+// Used describes the tokenizer and the files, by role, for a job's report.
 func (e *Export) Used() map[string]string {
 	used := map[string]string{"Tokenizer": e.tokenizer.String()}
 	if f, ok := e.format.(*tokenFormat); ok {
-		about := fmt.Sprintf("%s, with little-endian tokens of %d bits", f.files.Format, 8*f.files.Width)
-		for _, id := range f.start {
-			about += fmt.Sprintf("; %d before each document", id)
-		}
-		for _, id := range f.end {
-			about += fmt.Sprintf("; %d after each document", id)
-		}
-		used["Token files"] = about
+		used["Token files"] = f.String()
 	}
 	return used
 }

@@ -37,6 +37,31 @@ func (e *Export) advise(report *refinedweb.StageReport) []string {
 	return lines
 }
 
+// contents describes the output for its dataset card.
+func (e *Export) contents(report *refinedweb.StageReport) string {
+	var text strings.Builder
+	total := sample.TotalOf(report)
+	row := func(split string, amount sample.Amount) {
+		if amount.Documents > 0 {
+			fmt.Fprintf(&text, "| `data/%s/` | %s | %s |\n", split, display.Count(amount.Documents), display.Count(amount.Tokens))
+		}
+	}
+	text.WriteString("| Split | Documents | Tokens |\n|---|--:|--:|\n")
+	row("train", total.Train)
+	row("validation", total.Validation)
+
+	fmt.Fprintf(&text, "\n- Tokenizer: %s.\n", e.tokenizer)
+	if f, ok := e.format.(*tokenFormat); ok {
+		fmt.Fprintf(&text, "- Format: %s. A trainer reads these files; `load_dataset` does not.\n", f)
+	}
+	if e.config.NoShuffle {
+		text.WriteString("- Order: as in the input.\n")
+	} else {
+		fmt.Fprintf(&text, "- Order: shuffled, by the seed %d.\n", e.config.Seed)
+	}
+	return text.String()
+}
+
 // Table lays out the documents and tokens of each input and split, from the
 // report of a run that ended in an export. inputs are the names to show.
 func Table(run *refinedweb.Report, inputs []string) string {

@@ -46,7 +46,7 @@ func (e *Export) newTokenFormat() (f *tokenFormat, err error) {
 		return nil, errors.New("the tokenizer has none of the usual tokens for the end of a document: give its spelling as the end token (--end-token), or none")
 	}
 	if c.Format == string(tokenfile.Nanotron) {
-		e.output.TokenizerName = cmp.Or(c.TokenizerName, strings.TrimSuffix(filepath.ToSlash(c.Tokenizer), "/tokenizer.json"), "gpt2")
+		e.output.TokenizerName = cmp.Or(c.TokenizerName, nameOf(c.Tokenizer))
 	}
 	f = &tokenFormat{
 		tokenizer: e.tokenizer,
@@ -59,6 +59,14 @@ func (e *Export) newTokenFormat() (f *tokenFormat, err error) {
 	return f, cmp.Or(err, f.files.Validate())
 }
 
+// nameOf returns the name by which Hugging Face loads the tokenizer at a path.
+func nameOf(path string) string {
+	if filepath.Base(path) == "tokenizer.json" {
+		path = filepath.Dir(path)
+	}
+	return cmp.Or(filepath.ToSlash(path), "gpt2")
+}
+
 func idOf(tok *tokenizer.Tokenizer, spelling string) ([]uint32, error) {
 	if spelling == "" || spelling == NoToken {
 		return nil, nil
@@ -68,6 +76,18 @@ func idOf(tok *tokenizer.Tokenizer, spelling string) ([]uint32, error) {
 		return nil, fmt.Errorf("the tokenizer has no token that is spelt %q", spelling)
 	}
 	return []uint32{id}, nil
+}
+
+// String describes the files for a report.
+func (f *tokenFormat) String() string {
+	about := fmt.Sprintf("%s, with little-endian tokens of %d bits", f.files.Format, 8*f.files.Width)
+	for _, id := range f.start {
+		about += fmt.Sprintf("; %d before each document", id)
+	}
+	for _, id := range f.end {
+		about += fmt.Sprintf("; %d after each document", id)
+	}
+	return about
 }
 
 var idBuffers = sync.Pool{New: func() any { return new([]uint32) }}

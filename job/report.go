@@ -10,7 +10,6 @@ import (
 
 	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/internal/store/atomicfile"
-	"github.com/refinedweb-go/refinedweb/job/internal/card"
 	"github.com/refinedweb-go/refinedweb/job/internal/reportpage"
 	"github.com/refinedweb-go/refinedweb/job/internal/schedule"
 	"github.com/refinedweb-go/refinedweb/job/internal/tally"
@@ -89,7 +88,7 @@ func (t *task) report(ctx context.Context) error {
 	if w.IndexOnly {
 		err = errors.Join(schedule.SweepPartial(w.path(indexDir)), t.saveIndex(counted))
 	} else {
-		err = errors.Join(t.alignEmptyShards(ctx, r.Shards), atomicfile.Write(t.Stage(w.path(cardFile)), w.card(r)))
+		err = errors.Join(t.alignEmptyShards(ctx, r.Shards), atomicfile.Write(t.Stage(w.path(cardFile)), w.card(ctx, r)))
 	}
 	if err != nil {
 		return err
@@ -201,19 +200,4 @@ func (w *workspace) countFiles(files []FileReport, phase string, task int, m *ma
 			file.BytesOut += counts.PassedBytes
 		}
 	}
-}
-
-func (w *workspace) card(r *Report) []byte {
-	c := card.Card{
-		Release:   r.Release,
-		Inputs:    len(r.Files),
-		Report:    &r.Report,
-		SplitBy:   w.SplitBy,
-		Splits:    w.final() != nil,
-		HasConfig: r.Config != "",
-	}
-	for _, shard := range r.Shards {
-		c.Files = append(c.Files, card.File{Name: shard.Name, Empty: shard.Empty})
-	}
-	return c.Markdown()
 }

@@ -8,6 +8,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"iter"
 	"maps"
 	"path"
 	"regexp"
@@ -30,6 +31,12 @@ type Card struct {
 	// Splits says that top folders, where all files have one, are splits such as train.
 	Splits    bool
 	HasConfig bool
+	// Contents is what a stage that wrote the files says of them, in Markdown.
+	Contents string
+	// Columns are those that the stages add.
+	Columns []refinedweb.Column
+	// Read yields the records of one of the files, with every value among the fields.
+	Read func(name string) iter.Seq[refinedweb.Document]
 }
 
 // A File is one under the folder data.
@@ -40,8 +47,9 @@ type File struct {
 
 // A subset is what the library calls a configuration: the files of each split.
 type subset struct {
-	name   string
-	splits map[string][]File
+	name     string
+	splits   map[string][]File
+	features string // YAML, or ""
 }
 
 // maxFolders is how many values get a subset each. The library reads them all
@@ -55,8 +63,14 @@ func (c Card) Markdown() []byte {
 	c.writeHeader(&out, subsets)
 	fmt.Fprintf(&out, "\n# Text refined by refinedweb\n\nThis dataset is %s under `data/`, made from %s by release %s of refinedweb.\n",
 		display.Plural(int64(len(c.Files)), "file"), display.Plural(int64(c.Inputs), "input file"), escape(c.Release))
+	if c.Report.Written() == 0 {
+		out.WriteString("It has no documents, so there is nothing to load.\n")
+	}
 	if c.SplitBy != "" {
 		fmt.Fprintf(&out, "Each value of the field %s has a folder of its own there.\n", escape(c.SplitBy))
+	}
+	if c.Contents != "" {
+		fmt.Fprintf(&out, "\n%s", c.Contents)
 	}
 	if len(subsets) > 0 {
 		c.writeUsage(&out, subsets)
@@ -82,7 +96,7 @@ func (c Card) subsets() []subset {
 	var subsets []subset
 	for _, format := range slices.Sorted(maps.Keys(byFormat)) {
 		files := byFormat[format]
-		whole := subset{format, map[string][]File{"train": files}}
+		whole := subset{format, map[string][]File{"train": files}, c.features(files)}
 		folders := byFolder(files)
 		if c.Splits && folders[""] == nil {
 			whole.splits = folders
@@ -101,7 +115,7 @@ func (c Card) subsets() []subset {
 			if name == whole.name {
 				name += "_" // no folder's name ends so
 			}
-			subsets = append(subsets, subset{name, map[string][]File{"train": folders[folder]}})
+			subsets = append(subsets, subset{name, map[string][]File{"train": folders[folder]}, whole.features})
 		}
 	}
 	return subsets
@@ -130,8 +144,16 @@ func (c Card) writeHeader(out *bytes.Buffer, subsets []subset) {
 	for _, file := range c.Files {
 		inFolder[path.Dir(file.Name)]++
 	}
-	for _, s := range subsets {
-		fmt.Fprintf(out, "- config_name: %s\n  data_files:\n", quote(s.name))
+	for i, s := range subsets {
+		fmt.Fprintf(out, "- config_name: %s\n", quote(s.name))
+		switch {
+		case s.features == "":
+		case i > 0 && s.features == subsets[0].features:
+			out.WriteString("  features: *features0\n")
+		default:
+			fmt.Fprintf(out, "  features: &features%d %s\n", i, s.features)
+		}
+		out.WriteString("  data_files:\n")
 		for _, split := range slices.Sorted(maps.Keys(s.splits)) {
 			found := patterns(s.splits[split], inFolder)
 			if found == nil {
