@@ -1,10 +1,9 @@
 package tokenizer
 
 import (
-	"encoding/binary"
-	"math/bits"
 	"strings"
-	"unicode/utf8"
+
+	"github.com/segmentio/asm/utf8"
 
 	"github.com/refinedweb-go/refinedweb/internal/bpe"
 	"github.com/refinedweb-go/refinedweb/tokenizer/internal/pattern"
@@ -49,7 +48,7 @@ func (e *encoder) encodeText(text string) []uint32 {
 }
 
 func (e *encoder) appendText(dst []uint32, text string) []uint32 {
-	if !utf8.ValidString(text) {
+	if !utf8.Valid(bpe.View(text)) {
 		text = strings.ToValidUTF8(text, "\uFFFD")
 	}
 	first := true
@@ -93,11 +92,11 @@ func (e *encoder) appendFragment(dst []uint32, text []byte, first bool) []uint32
 	}
 	for len(text) > 0 {
 		size := 0
-		if words := e.cuts.fill(&e.batch, text); words > 0 {
+		if words := e.cuts.Fill(&e.batch, text); words > 0 {
 			size = int(e.batch.Words[words-1].End)
 			dst = e.cache.Append(dst, &e.batch, words, e.encodeWord)
 		} else {
-			size = e.cuts.firstWord(text)
+			size = e.cuts.FirstWord(text)
 			dst = e.encodeWord(dst, text[:size])
 		}
 		text = text[size:]
@@ -108,6 +107,9 @@ func (e *encoder) appendFragment(dst []uint32, text []byte, first bool) []uint32
 func (e *encoder) encodeWord(dst []uint32, word []byte) []uint32 {
 	return e.appendSplit(dst, word, e.preTokenizer.leadingEdits)
 }
+
+// commonWordBytes is the length from which a piece is too seldom known to look it up.
+const commonWordBytes = 16
 
 // appendSplit encodes a part of a word by the pre-tokenizer's steps from the
 // given one on.
@@ -121,8 +123,12 @@ func (e *encoder) appendSplit(dst []uint32, text []byte, from int) []uint32 {
 	}
 	for rest := text; len(rest) > 0; {
 		size, keep := step.firstPiece(rest)
-		if keep {
-			dst = e.appendSplit(dst, rest[:size], from+1)
+		switch piece := rest[:size]; {
+		case !keep:
+		case from == e.preTokenizer.leadingEdits && size < min(len(text), commonWordBytes) && step.leavesWhole(piece):
+			dst = e.cache.AppendWord(dst, piece, e.encodeWord) // a new word is often made of known ones
+		default:
+			dst = e.appendSplit(dst, piece, from+1)
 		}
 		rest = rest[size:]
 	}
@@ -136,13 +142,10 @@ func (e *encoder) encodePiece(dst []uint32, piece []byte) []uint32 {
 	return e.merger.AppendPiece(dst, piece)
 }
 
-// A cutTable holds 1 for each pair of bytes, read as a little-endian number,
-// where a fragment can be cut into halves that have the ids of the whole.
-type cutTable [1 << 16]uint8
-
-// findCuts derives the table from the pre-tokenizer and the merges.
-func (t *Tokenizer) findCuts() *cutTable {
-	cuts := new(cutTable)
+// findCuts derives from the pre-tokenizer and the merges where a fragment can
+// be cut into halves that have the ids of the whole.
+func (t *Tokenizer) findCuts() *bpe.CutTable {
+	cuts := new(bpe.CutTable)
 	splitAt := t.preTokenizer.cuts()
 	for pair := range cuts {
 		first, second := byte(pair), byte(pair>>8)
@@ -156,46 +159,4 @@ func (t *Tokenizer) findCuts() *cutTable {
 		}
 	}
 	return cuts
-}
-
-// fill puts as many of text's first words into the batch as fit, and returns their number.
-func (c *cutTable) fill(b *bpe.Batch, text []byte) int {
-	size := copy(b.Text[:bpe.BatchBytes], text)
-	words, start := uint(0), uint16(0)
-	for base := 0; base < size; base += 64 {
-		ends := c.block((*[65]byte)(b.Text[base:]))
-		if rest := uint(size - base - 1); rest < 64 {
-			ends &= 1<<rest - 1
-			if size == len(text) {
-				ends |= 1 << rest
-			}
-		}
-		for ; ends != 0; ends &= ends - 1 {
-			end := uint16(base + 1 + bits.TrailingZeros64(ends))
-			b.Words[words%bpe.BatchBytes] = bpe.Word{Start: start, End: end}
-			start = end
-			words++
-		}
-	}
-	return int(words)
-}
-
-// block returns a bit for each of 64 bytes, which is set if there is a cut after it.
-func (c *cutTable) block(text *[65]byte) (ends uint64) {
-	at := func(i int) uint64 { return uint64(c[binary.LittleEndian.Uint16(text[i:i+2])]) }
-	for i := 56; i >= 0; i -= 8 {
-		low := at(i) + 2*at(i+1) + 4*(at(i+2)+2*at(i+3))
-		high := at(i+4) + 2*at(i+5) + 4*(at(i+6)+2*at(i+7))
-		ends = ends<<8 + high<<4 + low
-	}
-	return ends
-}
-
-// firstWord returns the length of text's first word.
-func (c *cutTable) firstWord(text []byte) int {
-	end := 1
-	for end < len(text) && c[binary.LittleEndian.Uint16(text[end-1:])] == 0 {
-		end++
-	}
-	return end
 }

@@ -194,6 +194,12 @@ func (s *step) firstPiece(text []byte) (size int, keep bool) {
 	return size, true
 }
 
+// leavesWhole reports whether text, on its own, is one piece that is kept.
+func (s *step) leavesWhole(text []byte) bool {
+	size, keep := s.firstPiece(text)
+	return keep && size == len(text)
+}
+
 // firstSegment returns the length of the match at text's start, or else of what
 // precedes the first match.
 func (s *step) firstSegment(text []byte) (size int, delimiter bool) {

@@ -37,7 +37,7 @@ type Tokenizer struct {
 	special     map[string]uint32
 	fingerprint string
 
-	cuts     *cutTable
+	cuts     *bpe.CutTable
 	encoders bpe.Pool[encoder]
 }
 

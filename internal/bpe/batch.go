@@ -7,7 +7,7 @@ const BatchBytes = 1024
 // pass over it is a loop without hard branches, so that waits for memory overlap.
 type Batch struct {
 	Text  [BatchBytes + 128]byte // with room to read whole vectors past the end
-	Words [BatchBytes + 16]Word  // with room to write past the last
+	Words [BatchBytes + 32]Word  // with room to write past the last
 
 	keys [BatchBytes]key
 	sets [BatchBytes + 1]uint32

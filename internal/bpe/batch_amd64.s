@@ -3,6 +3,43 @@
 #include "go_asm.h"
 #include "textflag.h"
 
+// WORD_END moves the lowest bit of BX to the end of a word and the start of the next.
+// If there is none, it writes rubbish past the last word, which is cheaper than to find out.
+#define WORD_END(i) \
+	TZCNTQ BX, AX; \
+	BLSRQ  BX, BX; \
+	IMUL3L $0x10001, AX, AX; \
+	ADDL   R8, AX; \
+	MOVL   AX, (Word_End+4*i)(DX)
+
+// func listWordsBMI(b *Batch, masks []uint64) int
+TEXT ·listWordsBMI(SB), NOSPLIT, $0-40
+	MOVQ b+0(FP), DI
+	MOVQ masks_base+8(FP), SI
+	MOVQ masks_len+16(FP), R9
+	MOVL $0x10001, R8 // the end of the block's first byte, in both halves
+	XORL CX, CX       // words so far
+
+block:
+	MOVQ    (SI), BX
+	LEAQ    Batch_Words(DI)(CX*4), DX
+	POPCNTQ BX, AX
+	ADDQ    AX, CX
+
+words:
+	WORD_END(0); WORD_END(1); WORD_END(2); WORD_END(3); WORD_END(4); WORD_END(5); WORD_END(6); WORD_END(7); WORD_END(8)
+	WORD_END(9); WORD_END(10); WORD_END(11); WORD_END(12); WORD_END(13); WORD_END(14); WORD_END(15); WORD_END(16); WORD_END(17)
+	ADDQ  $(4*18), DX
+	TESTQ BX, BX
+	JNE   words
+
+	ADDL $(const_blockBytes*0x10001), R8
+	ADDQ $8, SI
+	DECQ R9
+	JNE  block
+	MOVQ CX, ret+32(FP)
+	RET
+
 // func prepareAVX2(t *shortTable, b *Batch, words int)
 TEXT ·prepareAVX2(SB), NOSPLIT, $0-24
 	MOVQ  t+0(FP), R8

@@ -48,12 +48,12 @@ type Model struct {
 	Vocabulary
 	pairs    pairTable
 	symbols  []uint16      // by token, how many it is made of
-	joinable [1 << 16]bool // by two bytes, whether a token can span them
+	joinable *[1 << 16]bool // by two bytes, whether a token can span them
 
 	// If the symbols are bytes and each has a token, byteRanks gives the ranks
 	// of their merges, from a denser table than pairs.
 	plainBytes bool
-	byteRanks  [1 << 16]uint32
+	byteRanks  *[1 << 16]uint32
 }
 
 // New builds a model. It keeps v's slices and map.
@@ -75,9 +75,12 @@ func New(v Vocabulary) (*Model, error) {
 
 // newModel returns a model with room for so many merges, and none yet.
 func newModel(v Vocabulary, merges int) *Model {
+	memory := newArena(512<<10 + pairTableBytes*merges)
 	m := &Model{
 		Vocabulary: v,
-		pairs:      newPairTable(merges),
+		pairs:      newPairTable(&memory, merges),
+		joinable:   (*[1 << 16]bool)(take[bool](&memory, 1<<16)),
+		byteRanks:  (*[1 << 16]uint32)(take[uint32](&memory, 1<<16)),
 		symbols:    make([]uint16, len(v.Texts)),
 	}
 	for token := range m.symbols {

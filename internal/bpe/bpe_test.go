@@ -176,3 +176,37 @@ func checkCache[T Token](t *testing.T, vocabulary int) {
 		t.Errorf("%d of %d words were encoded", encoded, words)
 	}
 }
+
+func TestFillCutsWhereTheTableSays(t *testing.T) {
+	rng := rand.New(rand.NewPCG(5, 1))
+	var batch, twin Batch
+	for _, share := range []float64{0, 0.01, 0.2, 0.9, 1} {
+		var table CutTable
+		for pair := range table {
+			if rng.Float64() < share {
+				table[pair] = 1
+			}
+		}
+		for _, size := range []int{1, 2, 63, 64, 65, 700, BatchBytes - 1, BatchBytes, BatchBytes + 1} {
+			text := make([]byte, size)
+			for i := range text {
+				text[i] = byte(rng.Uint32())
+			}
+			var want []Word
+			masks := make([]uint64, BatchBytes/blockBytes)
+			for start := 0; start < size; {
+				end := start + table.FirstWord(text[start:])
+				if size > BatchBytes && end >= BatchBytes {
+					break
+				}
+				want = append(want, Word{uint16(start), uint16(end)})
+				masks[(end-1)/blockBytes] |= 1 << ((end - 1) % blockBytes)
+				start = end
+			}
+			words, twinWords := table.Fill(&batch, text), twin.listWordsPortable(masks)
+			if !slices.Equal(batch.Words[:words], want) || !slices.Equal(twin.Words[:twinWords], want) {
+				t.Fatalf("%d bytes give %v and %v, want %v", size, batch.Words[:words], twin.Words[:twinWords], want)
+			}
+		}
+	}
+}

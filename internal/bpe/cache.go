@@ -13,7 +13,7 @@ const (
 	// CacheBytes is the size of a Cache.
 	CacheBytes = int64(unsafe.Sizeof(shortTable{}) + unsafe.Sizeof(longTable{}))
 
-	shortBits = 16
+	shortBits = 17
 	longBits  = 15
 	// shortWord is the most bytes that are their own key.
 	shortWord = 15
@@ -32,7 +32,12 @@ type Cache[T Token] struct {
 
 // NewCache returns an empty cache for the tokens of a model.
 func NewCache[T Token](model *Model) *Cache[T] {
-	return &Cache[T]{new(shortTable), new(longTable), newPacking(len(model.Texts), int(unsafe.Sizeof(T(0))))}
+	memory := newArena(int(CacheBytes))
+	return &Cache[T]{
+		short:   &take[shortTable](&memory, 1)[0],
+		long:    &take[longTable](&memory, 1)[0],
+		packing: newPacking(len(model.Texts), int(unsafe.Sizeof(T(0)))),
+	}
 }
 
 // A shortTable holds short words of few tokens under their own bytes. A set fills
@@ -83,6 +88,17 @@ func keyOf(b *[shortWord + 1]byte, n uint) key {
 const mixLo, mixHi = 0x5851f42d4c957f2d, 0x2545f4914f6cdd1d
 
 func (k key) set() uint64 { return (k.lo*mixLo + k.hi*mixHi) >> (64 - shortBits) }
+
+// AppendWord appends the tokens of one word, from the cache or else from encode.
+// An EncodeFunc may call it for a shorter word.
+func (c *Cache[T]) AppendWord(dst []T, word []byte, encode EncodeFunc[T]) []T {
+	if len(word) > shortWord {
+		return c.appendLong(dst, word, encode)
+	}
+	var padded [shortWord + 1]byte
+	copy(padded[:], word)
+	return c.appendShort(dst, keyOf(&padded, uint(len(word))), word, encode)
+}
 
 func (c *Cache[T]) appendShort(dst []T, k key, word []byte, encode EncodeFunc[T]) []T {
 	set := &c.short[k.set()]

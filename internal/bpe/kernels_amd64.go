@@ -18,6 +18,13 @@ func (r *shortRow) mergeGuesses(pairs *pairTable, n int) uint32 {
 	return r.mergeGuessesPortable(pairs, n)
 }
 
+func (b *Batch) listWords(masks []uint64) int {
+	if hasAVX2 {
+		return listWordsBMI(b, masks)
+	}
+	return b.listWordsPortable(masks)
+}
+
 func (t *shortTable) prepare(b *Batch, words int) {
 	if hasAVX2 {
 		prepareAVX2(t, b, words)
@@ -41,6 +48,11 @@ func (c *Cache[T]) appendHits(dst []T, b *Batch, from, to int) ([]T, int) {
 //
 //go:noescape
 func mergeGuessesAVX2(r *shortRow, pairs *pairTable, n int) uint32
+
+// listWordsBMI is listWordsPortable, for one mask or more, with no branch for each word.
+//
+//go:noescape
+func listWordsBMI(b *Batch, masks []uint64) int
 
 // prepareAVX2 is preparePortable with true prefetches.
 //

@@ -29,17 +29,20 @@ func (m packedMerge) token() uint32 { return uint32(m & MaxTokens) }
 
 func pairOf(left, right uint32) uint64 { return uint64(left)<<tokenBits | uint64(right) }
 
-func newPairTable(merges int) pairTable {
-	t := pairTable{merges: make([]packedMerge, 0, merges)}
-	t.reset(merges*5/8 + 16) // four slots in five will be taken
+// pairTableBytes is what a table takes for each merge.
+const pairTableBytes = 8 + 5
+
+func newPairTable(memory *arena, merges int) pairTable {
+	t := pairTable{merges: take[packedMerge](memory, merges)[:0]}
+	t.reset(take[[2]uint32](memory, merges*5/8+16)) // four slots in five will be taken
 	return t
 }
 
 const emptySlot = noRank
 
-func (t *pairTable) reset(buckets int) {
+func (t *pairTable) reset(buckets [][2]uint32) {
 	t.factor = rand.Uint64() | 1
-	t.buckets = make([][2]uint32, buckets)
+	t.buckets = buckets
 	for i := range t.buckets {
 		t.buckets[i] = [2]uint32{emptySlot, emptySlot}
 	}
@@ -86,7 +89,7 @@ func (t *pairTable) add(merge Merge) (rank uint32) {
 	t.merges = append(t.merges, packedMerge(pair<<tokenBits|uint64(merge.Merged)))
 	for next := rank; next <= rank; next++ {
 		for !t.insert(next) {
-			t.reset(len(t.buckets) + len(t.buckets)/16)
+			t.reset(make([][2]uint32, len(t.buckets)+len(t.buckets)/16))
 			next = 0
 		}
 	}

@@ -8,7 +8,7 @@
 // byte that is not UTF-8 as U+FFFD.
 //
 // All functions are safe for concurrent use. The vocabulary loads on first
-// use, and each goroutine that is inside a call borrows a cache of 4 MiB. Up
+// use, and each goroutine that is inside a call borrows a cache of 10 MiB. Up
 // to two caches a core are kept for later calls.
 package tokens
 

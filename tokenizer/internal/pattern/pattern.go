@@ -64,12 +64,16 @@ func (p *Pattern) first(text []byte) (class, size int) {
 	return int(p.classOf(r)), size
 }
 
-// Match returns the length of the match at the start of text, or 0 if there is none.
+// Match returns the length of the match at the start of valid UTF-8, or 0 if there is none.
 func (p *Pattern) Match(text []byte) int {
 	state, end := p.start(), 0
 	for i := 0; i < len(text); {
 		class, size := int(p.ofByte[text[i]]), 1
-		if int(text[i]) >= p.multibyte {
+		switch lead := int(text[i]); {
+		case lead < p.multibyte:
+		case lead&0xf0 == 0xe0 && i+2 < len(text): // East Asian text has such long words that most are new
+			class, size = int(p.ofPlane[lead&0x0f<<12|int(text[i+1]&0x3f)<<6|int(text[i+2]&0x3f)]), 3
+		default:
 			class, size = p.first(text[i:])
 		}
 		move := p.next[state+class]
@@ -90,6 +94,9 @@ func (p *Pattern) Match(text []byte) int {
 
 // Find returns the range of the first match, or len(text) twice if there is none.
 func (p *Pattern) Find(text []byte) (start, end int) {
+	if end = p.Match(text); end > 0 { // as it nearly always does
+		return 0, end
+	}
 	failed := dead // the state, at start, of the last attempt that failed
 	for start < len(text) {
 		class, size := p.first(text[start:])

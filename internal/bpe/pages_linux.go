@@ -1,0 +1,7 @@
+package bpe
+
+import "golang.org/x/sys/unix"
+
+func adviseHugePages(memory []byte) {
+	_ = unix.Madvise(memory, unix.MADV_HUGEPAGE) // small pages are only slower
+}
