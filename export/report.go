@@ -25,7 +25,7 @@ func (e *Export) advise(report *refinedweb.StageReport) []string {
 	if total.Train.Documents == 0 {
 		warn("no document went to the training split")
 	} else if c.MaxTokens > total.Available.Tokens && len(c.Weights) == 0 {
-		warn("the input has only %s of the %s tokens asked for; an input with a weight is repeated to fill them",
+		warn("the input has only %s of the %s tokens asked for; to repeat it, give it a weight, as in INPUT=1",
 			display.Count(total.Train.Tokens), display.Count(c.MaxTokens))
 	}
 	if c.Validation > 0 && total.Validation.Documents == 0 {
