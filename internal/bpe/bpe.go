@@ -47,7 +47,7 @@ type Vocabulary struct {
 type Model struct {
 	Vocabulary
 	pairs    pairTable
-	symbols  []uint16      // by token, how many it is made of
+	symbols  []uint16       // by token, how many it is made of
 	joinable *[1 << 16]bool // by two bytes, whether a token can span them
 
 	// If the symbols are bytes and each has a token, byteRanks gives the ranks
