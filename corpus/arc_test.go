@@ -41,6 +41,7 @@ func TestBadARCRecordCostsOnlyItself(t *testing.T) {
 	for _, bad := range []string{
 		strings.Replace(arcPage(two), "html 9", "html 1", 1),
 		strings.Replace(arcPage(two), "html 9", "html 12", 1),
+		strings.Replace(arcPage(two), "page,", "pa", 1),
 		strings.Replace(arcPage(two), "20091231235958", "yesterday", 1),
 	} {
 		got := read(arcStart + arcPage(one) + arcPage(one) + bad + arcPage(three))

@@ -95,8 +95,12 @@ func (r *ARCReader) endsAt(end int) bool {
 	if !ended && len(line) < r.MaxHeader { // the file ends, perhaps inside a header
 		return gap > 0 || len(line) == 0
 	}
+	if gap == 0 { // a length that is too long can end inside the next URL
+		startsWhole := r.In.Peek(end)[end-1] == '\n' || bytes.HasPrefix(line, []byte("http"))
+		return startsWhole && new(Record).parseARC(line)
+	}
 	url, _, _ := bytes.Cut(line, []byte(" "))
-	return gap > 0 && bytes.Contains(url, []byte("://")) && !bytes.ContainsAny(url, `<"`) || new(Record).parseARC(line)
+	return bytes.Contains(url, []byte("://")) && !bytes.ContainsAny(url, `<"`) || new(Record).parseARC(line)
 }
 
 // skip passes over a line, and those after it up to the next header. It returns
