@@ -66,11 +66,11 @@
 	SHRL  $16, AX;             \
 	ADDL  AX, result
 
-// func decodeBMI2(codes *tables, out []byte, end int, in []byte, bit int) (newBit, newEnd int)
+// func decodeAssembly(codes *tables, out []byte, end int, in []byte, bit int) (newBit, newEnd int)
 //
 // Each turn starts with BITS full and the next symbol's entry at hand, which was
 // looked up before the last copy so that the two overlap.
-TEXT ·decodeBMI2(SB), NOSPLIT, $0-88
+TEXT ·decodeAssembly(SB), NOSPLIT, $0-88
 	MOVQ codes+0(FP), CODES
 	MOVQ out_base+8(FP), START
 	MOVQ out_len+16(FP), OUT_END

@@ -4,7 +4,4 @@ package inflate
 
 var useAssembly = false
 
-// decodeBulk leaves all symbols to [Decoder.decodeSymbols].
-func decodeBulk(_ *tables, _ []byte, end int, _ []byte, bit int) (newBit, newEnd int) {
-	return bit, end
-}
+func decodeAssembly(*tables, []byte, int, []byte, int) (newBit, newEnd int) { panic("no assembly") }

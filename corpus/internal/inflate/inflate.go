@@ -173,13 +173,8 @@ func (d *Decoder) decodeSymbols(out []byte, end int, in []byte) (int, error) {
 	}
 }
 
-// copyMatch repeats the start of out at distance. It may write past the match.
+// copyMatch repeats the start of out at distance.
 func copyMatch(out []byte, distance, length int) {
-	const short = 16
-	if length <= short && distance >= short && len(out) >= distance+short {
-		*(*[short]byte)(out[distance:]) = *(*[short]byte)(out)
-		return
-	}
 	for end := distance; end < distance+length; { // a match may overlap itself
 		end += copy(out[end:distance+length], out[:end])
 	}

@@ -25,7 +25,7 @@ func BenchmarkVersusLibraries(b *testing.B) {
 			b.Fatal(err)
 		}
 		ours := func() {
-			u := Open(b.Context(), bytes.NewReader(packed), Options{})
+			u := Open(b.Context(), bytes.NewReader(packed), Options{Lend: true})
 			defer u.Release()
 			for data := u.Peek(1); len(data) > 0; data = u.Peek(1) {
 				u.Discard(len(data))
