@@ -81,7 +81,7 @@ func (t *task) split(ctx context.Context, first int) error {
 	if err != nil {
 		return err
 	}
-	file, err := w.tap(one[0], before[0], t.Meter)
+	file, err := w.hashing(one[0], before[0], t.Meter)
 	if err != nil {
 		return err
 	}

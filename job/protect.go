@@ -120,14 +120,14 @@ func (t *task) protect(ctx context.Context) error {
 // scanProtected reads a batch for one stage, and updates its readings. It never
 // skips damage: what it missed would leak into the output.
 func (t *task) scanProtected(ctx context.Context, s *stage, inputs []input, readings []*reading, isFirst bool) error {
-	var taps []*tap
+	var hashed []*hashedInput
 	var files []corpus.Input
 	for i, in := range inputs {
-		file, err := t.w.tap(in, readings[i], t.Meter)
+		file, err := t.w.hashing(in, readings[i], t.Meter)
 		if err != nil {
 			return err
 		}
-		taps = append(taps, file)
+		hashed = append(hashed, file)
 		files = append(files, file.file())
 	}
 	pipeline := t.pipeline(consumer(s.Name(), func(run *refinedweb.Run, docs documents) error {
@@ -144,7 +144,7 @@ func (t *task) scanProtected(ctx context.Context, s *stage, inputs []input, read
 	if err != nil {
 		return err
 	}
-	for i, file := range taps {
+	for i, file := range hashed {
 		readings[i], err = file.finish()
 		if err != nil {
 			return err

@@ -17,9 +17,9 @@ import (
 // task takes the rest to be hopeless, as when their server is down.
 const maxFailedInputs = 3
 
-// A reader is a task of the first pass. Each of its inputs goes through a
+// A readTask is a task of the first pass. Each of its inputs goes through a
 // pipeline of its own and ends with a checkpoint, while the scan runs over all.
-type reader struct {
+type readTask struct {
 	*pass
 	t           *task
 	inputs      []input
@@ -36,7 +36,7 @@ var errScanEnded = errors.New("the scan has ended")
 
 func (p *pass) read(ctx context.Context, t *task) (err error) {
 	w := p.w
-	r := &reader{
+	r := &readTask{
 		pass:        p,
 		t:           t,
 		inputs:      w.manifest.Batches[t.Index].of(w.manifest.Inputs),
@@ -88,7 +88,7 @@ func (p *pass) rereads(task int) int {
 	return p.w.manifest.Batches[task].Count - len(p.checkpoints(task))
 }
 
-func (r *reader) readAndScan(ctx context.Context) error {
+func (r *readTask) readAndScan(ctx context.Context) error {
 	var failure error
 	err := r.t.withRun(ctx, r.scan, func(run *refinedweb.Run) {
 		docs := func(yield func(refinedweb.Document) bool) {
@@ -108,7 +108,7 @@ func (r *reader) readAndScan(ctx context.Context) error {
 
 // readAll takes each input in turn. One that fails does not keep the others
 // from their checkpoints.
-func (r *reader) readAll(ctx context.Context) error {
+func (r *readTask) readAll(ctx context.Context) error {
 	var failures []error
 	failedInARow := 0
 	for i := range r.inputs {
@@ -135,7 +135,7 @@ func (r *reader) readAll(ctx context.Context) error {
 }
 
 // take adds one input to the task's work, by reading it or by its checkpoint.
-func (r *reader) take(ctx context.Context, i int) (err error) {
+func (r *readTask) take(ctx context.Context, i int) (err error) {
 	done := r.t.Meter.Done.Load()
 	c := r.checkpoints[i]
 	if c == nil {
@@ -157,12 +157,12 @@ func (r *reader) take(ctx context.Context, i int) (err error) {
 }
 
 // rescan hands the scan the documents that an earlier attempt has spooled.
-func (r *reader) rescan(ctx context.Context, path string) error {
+func (r *readTask) rescan(ctx context.Context, path string) error {
 	_, err := r.t.pipeline().Run(ctx, spool.Read(path), refinedweb.SinkFunc(r.feedScan))
 	return err
 }
 
-func (r *reader) feedScan(doc refinedweb.Document) error {
+func (r *readTask) feedScan(doc refinedweb.Document) error {
 	if r.toScan != nil && !r.toScan(doc) {
 		return errScanEnded
 	}
@@ -170,9 +170,9 @@ func (r *reader) feedScan(doc refinedweb.Document) error {
 }
 
 // readInput runs an input through the stages, and publishes what comes of it.
-func (r *reader) readInput(ctx context.Context, i int) (*checkpoint, error) {
+func (r *readTask) readInput(ctx context.Context, i int) (*checkpoint, error) {
 	one := r.inputs[i : i+1]
-	file, err := r.w.tap(one[0], r.before[i], r.t.Meter)
+	file, err := r.w.hashing(one[0], r.before[i], r.t.Meter)
 	if err != nil {
 		return nil, err
 	}
@@ -209,7 +209,7 @@ func (r *reader) readInput(ctx context.Context, i int) (*checkpoint, error) {
 }
 
 // sink returns where the documents of a checkpoint's input go.
-func (r *reader) sink(ctx context.Context, c *checkpoint) refinedweb.Sink {
+func (r *readTask) sink(ctx context.Context, c *checkpoint) refinedweb.Sink {
 	switch {
 	case r.spools != nil:
 		return teeSink{r.w.newSpoolSink(r.spools[c.Index]), r.feedScan}

@@ -119,8 +119,8 @@ func (w *workspace) readConfig(reader string) corpus.Config {
 	return config
 }
 
-// A tap is an input that is hashed and counted as it is read.
-type tap struct {
+// A hashedInput is hashed and counted as it is read.
+type hashedInput struct {
 	w      *workspace
 	in     input
 	meter  *schedule.Meter
@@ -128,8 +128,8 @@ type tap struct {
 	offset int64 // up to which it has been hashed
 }
 
-// tap readies an input for a task, if it is as it was planned, and read before.
-func (w *workspace) tap(planned input, before *reading, meter *schedule.Meter) (*tap, error) {
+// hashing readies an input for a task, if it is as it was planned, and read before.
+func (w *workspace) hashing(planned input, before *reading, meter *schedule.Meter) (*hashedInput, error) {
 	in, err := w.resolve(planned)
 	if err != nil {
 		return nil, err
@@ -142,72 +142,72 @@ func (w *workspace) tap(planned input, before *reading, meter *schedule.Meter) (
 			return nil, err
 		}
 	}
-	return &tap{w: w, in: in, meter: meter, hash: xxh3.New()}, before.check(in)
+	return &hashedInput{w: w, in: in, meter: meter, hash: xxh3.New()}, before.check(in)
 }
 
 // file returns the input, for one reading.
-func (t *tap) file() corpus.Input {
-	file := t.in.file()
-	if t.in.Stream {
+func (h *hashedInput) file() corpus.Input {
+	file := h.in.file()
+	if h.in.Stream {
 		return file
 	}
 	file.Open = func(ctx context.Context) (io.ReadCloser, error) {
-		stored, err := t.in.open(ctx)
+		stored, err := h.in.open(ctx)
 		if err != nil {
 			return nil, err
 		}
 		if at, ok := stored.(io.ReaderAt); ok {
-			return seekingReader{tapReader{stored, t}, at}, nil
+			return seekingReader{hashingReader{stored, h}, at}, nil
 		}
-		return tapReader{stored, t}, nil
+		return hashingReader{stored, h}, nil
 	}
 	return file
 }
 
-func (t *tap) source() refinedweb.Source { return t.w.Read.Source(t.file()) }
+func (h *hashedInput) source() refinedweb.Source { return h.w.Read.Source(h.file()) }
 
 // finish returns what the file was, once it has been read.
-func (t *tap) finish() (*reading, error) {
-	found := &reading{state: t.in.state}
-	if t.in.Path == "" {
+func (h *hashedInput) finish() (*reading, error) {
+	found := &reading{state: h.in.state}
+	if h.in.Path == "" {
 		return found, nil
 	}
-	found.Hash = hexHash(t.hash)
-	if t.offset < t.in.Size {
+	found.Hash = hexHash(h.hash)
+	if h.offset < h.in.Size {
 		var err error
-		found.Hash, err = hashFile(t.in.Path, t.hash, t.offset)
+		found.Hash, err = hashFile(h.in.Path, h.hash, h.offset)
 		if err != nil {
 			return nil, err
 		}
 	}
-	now, err := t.w.resolve(t.in)
+	now, err := h.w.resolve(h.in)
 	if err == nil && now.state != found.state {
-		err = fmt.Errorf("the input %s changed while it was read", t.in.Name)
+		err = fmt.Errorf("the input %s changed while it was read", h.in.Name)
 	}
 	return found, err
 }
 
-type tapReader struct {
+type hashingReader struct {
 	io.ReadCloser
-	tap *tap
+	input *hashedInput
 }
 
-func (r tapReader) Read(p []byte) (int, error) {
+func (r hashingReader) Read(p []byte) (int, error) {
 	n, err := r.ReadCloser.Read(p)
-	_, _ = r.tap.hash.Write(p[:n])
-	r.tap.offset += int64(n)
-	r.tap.meter.Done.Add(int64(n))
+	_, _ = r.input.hash.Write(p[:n])
+	r.input.offset += int64(n)
+	r.input.meter.Done.Add(int64(n))
 	return n, err
 }
 
 // A seekingReader also counts what is read out of order.
 type seekingReader struct {
-	tapReader
+	hashingReader
 	at io.ReaderAt
 }
 
 func (r seekingReader) ReadAt(p []byte, offset int64) (int, error) {
 	n, err := r.at.ReadAt(p, offset)
-	r.tap.meter.Done.Add(int64(n))
+	r.input.meter.Done.Add(int64(n))
 	return n, err
 }

@@ -1,5 +1,13 @@
 package job
 
+// How the package is laid out:
+//
+//   - Planning: inputs.go lists the files, batch.go and pieces.go size the tasks,
+//     manifest.go pins both, and resume.go and upgrade.go compare with a saved job.
+//   - phases.go turns stages into phases, which internal/schedule runs and resumes.
+//   - The tasks' work: pass.go, read.go, protect.go, urls.go and report.go.
+//   - slurm.go hands the phases to internal/slurm, and command*.go is the command line.
+
 import (
 	"cmp"
 	"context"

@@ -71,14 +71,21 @@ func BenchmarkCores(b *testing.B) {
 	}
 }
 
+// elsewhere returns the command with a new output, so that the last is not
+// deleted: for a while after that, ext4 without a journal is slow to make files.
+func (c command) elsewhere() command {
+	c.output = filepath.Join(c.TempDir(), "out")
+	return c
+}
+
 // BenchmarkManyFiles runs the same pages as few files and as many.
 func BenchmarkManyFiles(b *testing.B) {
 	c, pages := build(b), documents(b, crawl(b))
 	few, many := writePages(b, pages, 10), writePages(b, pages, 1000)
 	var inFew, inMany cost
 	for b.Loop() {
-		inFew.add(c.run("run", few))
-		inMany.add(c.run("run", many))
+		inFew.add(c.elsewhere().run("run", few))
+		inMany.add(c.elsewhere().run("run", many))
 	}
 	b.ReportMetric(float64(inMany.cpu)/float64(inFew.cpu), "x-cpu")
 	b.ReportMetric((inMany.cpu-inFew.cpu).Seconds()*1e3/990/float64(b.N), "ms/file")
@@ -91,9 +98,9 @@ func BenchmarkTenTimesTheFiles(b *testing.B) {
 	var tenths, all cost
 	for b.Loop() {
 		for part := 1; part <= 10; part++ {
-			tenths.add(c.run("run", filepath.Join(dir, fmt.Sprintf("*%d.warc.gz", part%10))))
+			tenths.add(c.elsewhere().run("run", filepath.Join(dir, fmt.Sprintf("*%d.warc.gz", part%10))))
 		}
-		all.add(c.run("run", dir))
+		all.add(c.elsewhere().run("run", dir))
 	}
 	b.ReportMetric(10*float64(all.cpu)/float64(tenths.cpu), "x-cpu")
 }

@@ -63,9 +63,6 @@ func profileTasks(b *testing.B, j job.Job) ([]job.Phase, map[string]*phaseCost) 
 	}
 	pprof.StopCPUProfile()
 	must(b, os.RemoveAll(j.Output))
-	if keep := os.Getenv("KEEP"); keep != "" { // TEMP
-		exec.Command("cp", profile.Name(), keep+strings.ReplaceAll(b.Name(), "/", "-")).Run() // TEMP
-	} // TEMP
 
 	traces, err := exec.Command("go", "tool", "pprof", "-traces", profile.Name()).Output()
 	must(b, err)
