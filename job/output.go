@@ -95,11 +95,15 @@ func (w *workspace) lock(name string, try func(*flock.Flock) (bool, error)) erro
 // cannot fail the task that a cluster starts just then.
 func (w *workspace) shareTaskLock(ctx context.Context) error {
 	const patience, pause = 5 * time.Minute, 200 * time.Millisecond
-	for start := time.Now(); ; time.Sleep(pause) {
+	for waited := time.Duration(0); ; waited += pause {
 		err := w.lock(taskLock, (*flock.Flock).TryRLock)
-		if !errors.Is(err, errBusy) || ctx.Err() != nil || time.Since(start) > patience {
+		if !errors.Is(err, errBusy) || ctx.Err() != nil || waited > patience {
 			return err
 		}
+		if waited == 0 {
+			w.Log.Info("Waiting, as " + err.Error())
+		}
+		time.Sleep(pause)
 	}
 }
 
