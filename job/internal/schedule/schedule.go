@@ -20,9 +20,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/refinedweb-go/refinedweb/internal/store/atomicfile"
 	"github.com/refinedweb-go/refinedweb/phase"
@@ -191,11 +194,23 @@ func (s *Schedule) Enter(p *Phase) error {
 		if slices.ContainsFunc(s.Phases[at:], func(later *Phase) bool { return slices.Contains(later.Reads, folder) }) {
 			continue
 		}
-		if err := os.RemoveAll(folder); err != nil {
+		if err := removeFolder(folder); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// removeFolder removes a folder's files side by side. Freeing their space takes a
+// two-hundredth of a job's CPU time, during which no task runs.
+func removeFolder(folder string) error {
+	entries, _ := os.ReadDir(folder) // RemoveAll reports what is wrong
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for _, entry := range entries {
+		group.Go(func() error { return os.RemoveAll(filepath.Join(folder, entry.Name())) })
+	}
+	return errors.Join(group.Wait(), os.RemoveAll(folder))
 }
 
 // Sweep removes what killed tasks left in the schedule's folder, and in the
