@@ -2,7 +2,6 @@ package tokenizer
 
 import (
 	"bytes"
-	"encoding/binary"
 	"iter"
 	"unicode"
 	"unicode/utf8"
@@ -25,7 +24,7 @@ type addedToken struct {
 // addedTokens is a trie of added tokens. The zero value is empty.
 type addedTokens struct {
 	root        node
-	starts      *[1 << 16]bool // whether a token starts with two bytes, read as a little-endian number
+	starts      *bpe.CutTable // the pairs of bytes that a token starts with
 	anyOrdinary bool
 }
 
@@ -51,11 +50,11 @@ func (a *addedTokens) add(spelling []byte, token *addedToken) {
 	a.anyOrdinary = a.anyOrdinary || !token.Special
 
 	if a.starts == nil {
-		a.starts = new([1 << 16]bool)
+		a.starts = new(bpe.CutTable)
 	}
 	for second := range 256 {
 		if len(spelling) == 1 || int(spelling[1]) == second {
-			a.starts[int(spelling[0])|second<<8] = true
+			a.starts[int(spelling[0])|second<<8] = 1
 		}
 	}
 }
@@ -121,11 +120,7 @@ func (a *addedTokens) skip(text []byte) int {
 		}
 		return len(text)
 	}
-	i := 0
-	for i+1 < len(text) && !a.starts[binary.LittleEndian.Uint16(text[i:i+2])] {
-		i++
-	}
-	return i
+	return a.starts.FirstWord(text) - 1
 }
 
 // wordCharacters are those of \w, by Unicode's definition.

@@ -195,7 +195,13 @@ func TestFillCutsWhereTheTableSays(t *testing.T) {
 			var want []Word
 			masks := make([]uint64, BatchBytes/blockBytes)
 			for start := 0; start < size; {
-				end := start + table.FirstWord(text[start:])
+				end := start + 1
+				for end < size && table[bytePair(text[end-1], text[end])] == 0 {
+					end++
+				}
+				if got := table.FirstWord(text[start:]); got != end-start {
+					t.Fatalf("the first word has %d bytes, want %d", got, end-start)
+				}
 				if size > BatchBytes && end >= BatchBytes {
 					break
 				}

@@ -58,6 +58,11 @@ func (b *Batch) listWordsPortable(masks []uint64) (words int) {
 // FirstWord returns the length of text's first word.
 func (c *CutTable) FirstWord(text []byte) int {
 	end := 1
+	for ; end+blockBytes <= len(text); end += blockBytes {
+		if ends := c.block((*[blockBytes + 1]byte)(text[end-1:])); ends != 0 {
+			return end + bits.TrailingZeros64(ends)
+		}
+	}
 	for end < len(text) && c[binary.LittleEndian.Uint16(text[end-1:])] == 0 {
 		end++
 	}

@@ -46,6 +46,12 @@ GLOBL places<>(SB), RODATA|NOPTR, $32
 	SHLL   $const_placeBits, pair; \
 	ORL    place, pair
 
+// PREFETCH_MERGE starts to load the merge of a choice. It uses R10.
+#define PREFETCH_MERGE(choice) \
+	MOVL       choice, R10; \
+	SHRL       $const_placeBits, R10; \
+	PREFETCHT0 (R15)(R10*8)
+
 #define SPLAT(r, X, Y) \
 	VMOVD        r, X; \
 	VPBROADCASTD X, Y
@@ -156,8 +162,15 @@ merge:
 	SET(Y5, Y1)
 	SET(Y6, Y2)
 	SET(Y7, Y3)
-	LOWER(R8, AX)
-	LOWER(R9, AX)
+
+	PREFETCH_MERGE(R8)
+	PREFETCH_MERGE(R9)
+
+	// This is a branch so that the next merge can start before the new choices are known.
+	LOWER(R9, R8)
+	CMPL R8, AX
+	JCC  test
+	MOVL R8, AX
 
 test:
 	CMPL AX, $const_noChoice
