@@ -50,13 +50,13 @@ type Config struct {
 	// StartToken, if set, is the spelling of the token that precedes each.
 	StartToken string
 
-	// Deal chooses and orders the documents.
-	sample.Deal
+	// Mix chooses and orders the documents.
+	sample.Mix
 }
 
 // Default returns the settings for bare GPT-2 tokens, shuffled, in shards of up to 512 MiB.
 func Default() Config {
-	return Config{Format: string(tokenfile.Tokens), Deal: sample.Deal{ShardBytes: 512 << 20}}
+	return Config{Format: string(tokenfile.Tokens), Mix: sample.Mix{ShardBytes: 512 << 20}}
 }
 
 // Formats lists the formats that this program can export.
@@ -76,7 +76,7 @@ func (c Config) writesTokens() bool {
 }
 
 // Validate reports every impossible setting. It reads no file.
-func (c Config) Validate() error { return errors.Join(c.validateFormat(), c.Deal.Validate()) }
+func (c Config) Validate() error { return errors.Join(c.validateFormat(), c.Mix.Validate()) }
 
 func (c Config) validateFormat() error {
 	const llmcTokens = 1e9 // llm.c seeks by an int, and a shard runs over by the end of its last document
@@ -113,7 +113,7 @@ type Export struct {
 	output    outputSettings
 }
 
-// outputSettings are the settings beside the Deal that decide the bytes of the shards.
+// outputSettings are the settings beside the Mix that decide the bytes of the shards.
 type outputSettings struct {
 	Format        string `json:"format"`
 	Tokenizer     string `json:"tokenizer"`
@@ -146,7 +146,7 @@ func (c Config) Load() (*Export, error) {
 // Stage returns the export as a stage, which must be a job's last.
 func (e *Export) Stage() refinedweb.Stage {
 	info := refinedweb.Info{Name: Name, Fingerprint: fingerprint.Of(e.output), Advice: e.advise, Contents: e.contents}
-	return e.config.Deal.Stage(info, e.format)
+	return e.config.Mix.Stage(info, e.format)
 }
 
 // Used describes the tokenizer and the files, by role, for a job's report.

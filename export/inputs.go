@@ -9,7 +9,7 @@ import (
 )
 
 // SplitWeights parts arguments of the form INPUT=WEIGHT, for a job's Inputs and
-// [sample.Deal.Weights]. Either all have a weight or none has. An argument that
+// [sample.Mix.Weights]. Either all have a weight or none has. An argument that
 // names a local file as it stands, such as the folder year=2024, has none, and
 // nor has a URL that ends in a parameter of its query.
 func SplitWeights(args []string) (inputs []string, weights []float64, err error) {

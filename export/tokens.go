@@ -53,10 +53,14 @@ func (e *Export) newTokenFormat() (f *tokenFormat, err error) {
 		files:     tokenfile.Config{Format: tokenfile.Format(c.Format), Width: tokenfile.Width(e.tokenizer.Size()), Tokenizer: e.output.TokenizerName},
 	}
 	f.start, err = idOf(e.tokenizer, e.output.StartToken)
-	if err == nil {
-		f.end, err = idOf(e.tokenizer, e.output.EndToken)
+	if err != nil {
+		return nil, err
 	}
-	return f, cmp.Or(err, f.files.Validate())
+	f.end, err = idOf(e.tokenizer, e.output.EndToken)
+	if err != nil {
+		return nil, err
+	}
+	return f, f.files.Validate()
 }
 
 // nameOf returns the name by which Hugging Face loads the tokenizer at a path.
@@ -174,5 +178,6 @@ type tokenShard struct{ *tokenfile.Writer }
 
 func (s tokenShard) Write(record []byte) error {
 	size, n := binary.Uvarint(record)
-	return s.Writer.Write(record[n:][:size], record[n:][size:])
+	tokens, loss := record[n:][:size], record[n:][size:]
+	return s.Writer.Write(tokens, loss)
 }

@@ -1,5 +1,5 @@
 // Package sample chooses documents by their fields: those for which an
-// expression holds ([Where]), and those with the highest values ([Top]). A [Deal]
+// expression holds ([Where]), and those with the highest values ([Top]). A [Mix]
 // shuffles, mixes and splits them for a trainer.
 //
 // Expressions are in the Expr language (https://expr-lang.org), and their

@@ -1,273 +1,228 @@
 package sample
 
+// How a Mix runs.
+//
+// Every copy of a document that goes out has a key: a hash of the seed, the
+// document's number in the whole input, and which copy it is. The output is in
+// the order of keys, which is a uniform shuffle and follows from no file's name
+// or size. The phases:
+//
+//	scan     packs each document, and notes its size
+//	count    numbers the documents, and gives each pool of inputs its quota
+//	draw     if a quota ends within a pool: sorts the pool's keys into bins
+//	limit    finds, in one bin, the key at which the quota is full
+//	scatter  puts the chosen copies into buckets by key
+//	write    sorts one bucket after another, and cuts the stream into shards
+//
+// Without a shuffle there are no keys: a quota takes a pool's first documents,
+// and write reads what scan packed.
+
 import (
-	"cmp"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
 	"fmt"
+	"iter"
 	"math"
-	"math/bits"
 	"slices"
 
+	"github.com/refinedweb-go/refinedweb"
+	"github.com/refinedweb-go/refinedweb/internal/fingerprint"
 	"github.com/refinedweb-go/refinedweb/phase"
 	"github.com/refinedweb-go/refinedweb/phase/spill"
 )
 
-// maxEpochs bounds how often a mix repeats an input.
-const maxEpochs = 1000
-
-// A dealPlan is what the whole corpus decides for each shard.
-type dealPlan struct {
-	Before  []census // the sum of the shards before each; without tags
-	Quotas  []quota  // by pool
-	Buckets int      // of each split: a power of two
-	Tags    []string
+// A Mix says which documents go to a trainer, how often, and in what order. The
+// zero value, with a size for shards, shuffles them all.
+type Mix struct {
+	// NoShuffle keeps the order of the input.
+	NoShuffle bool `json:"no_shuffle"`
+	// Seed decides the shuffle, and which documents a quota takes.
+	Seed uint64 `json:"seed"`
+	// Validation is the share of documents, from 0 to 1, that is set aside. A
+	// hash of its text decides for each, so the choice is the same in any corpus
+	// and under any seed. No other setting repeats them or leaves them out.
+	Validation float64 `json:"validation"`
+	// MaxTokens, unless it is 0, is the most tokens of the training split. Only
+	// whole documents are taken.
+	MaxTokens int64 `json:"max_tokens"`
+	// Weights, if any, gives each of a job's inputs its share of those tokens.
+	// An input with too few for its share of MaxTokens is repeated. Without
+	// MaxTokens, the mix is the largest that repeats no input.
+	Weights []float64 `json:"weights"`
+	// RepeatBy is a field, such as duplicate_count, or an expression that gives
+	// the number of times that a document occurs: once, if it is null.
+	// "fineweb2" stands for FineWeb 2's table of duplicate_count.
+	RepeatBy string `json:"repeat_by"`
+	// A split is cut into as few equal shards as keep each to about ShardTokens
+	// or, if that is 0, ShardBytes before compression.
+	ShardTokens int64 `json:"shard_tokens"`
+	ShardBytes  int64 `json:"shard_bytes"`
 }
 
-// A quota is how much of a pool goes out: all of it so many times, and then a part.
-type quota struct {
-	Epochs int64
-	Rest   int64  // the most tokens of that part
-	Cutoff uint64 // in a shuffle, the part is the copies with a lower key
+// Validate reports every impossible setting.
+func (m Mix) Validate() error {
+	var errs []error
+	if !(m.Validation >= 0 && m.Validation < 1) {
+		errs = append(errs, fmt.Errorf("validation is %v: it must be a share below 1, such as 0.01", m.Validation))
+	}
+	if m.MaxTokens < 0 {
+		errs = append(errs, errors.New("max_tokens is negative"))
+	}
+	if m.ShardTokens < 0 || m.ShardTokens == 0 && m.ShardBytes <= 0 {
+		errs = append(errs, errors.New("the size of a shard must be above 0"))
+	}
+	for i, weight := range m.Weights {
+		if !(weight > 0) || math.IsInf(weight, 0) {
+			errs = append(errs, fmt.Errorf("the weight of input %d is %v: it must be a number above 0", i+1, weight))
+		}
+	}
+	if _, err := compileRepeats(m.RepeatBy); err != nil {
+		errs = append(errs, err)
+	}
+	return errors.Join(errs...)
 }
 
-// count sums the shards' censuses, and sets the quotas.
-func (d *dealer) count(t *phase.Task) error {
-	var plan dealPlan
-	sum := census{Tokens: make([]int64, d.pools())}
-	for shard := range t.Layout.Shards {
-		plan.Before = append(plan.Before, census{Documents: sum.Documents, Tokens: slices.Clone(sum.Tokens)})
-		c, err := readSummary[census](t, entriesKind, shard)
-		if err != nil {
-			return err
-		}
-		sum.Documents += c.Documents
-		sum.Data += c.Data
-		sum.Repeats = sum.Repeats || c.Repeats
-		sum.tag(c.Tags)
-		for pool, tokens := range c.Tokens {
-			sum.Tokens[pool] += tokens
-		}
-	}
-	if d.repeats != nil && sum.Documents > 0 && !sum.Repeats {
-		return fmt.Errorf("repeat_by has a value for no document: it reads %q, and deduplication adds duplicate_count only with --counts", d.repeats.fields)
-	}
-	shares, err := d.shares(sum.Tokens)
-	if err != nil {
-		return err
-	}
-	var available, taken float64
-	for pool, tokens := range sum.Tokens {
-		q := quota{Epochs: 1}
-		if tokens > 0 {
-			q = quota{Epochs: shares[pool] / tokens, Rest: shares[pool] % tokens}
-		}
-		if q.Epochs > maxEpochs {
-			return fmt.Errorf("input %d has %d tokens, and its share of %d would repeat it over %d times", pool+1, tokens, shares[pool], maxEpochs)
-		}
-		plan.Quotas = append(plan.Quotas, q)
-		available += float64(tokens)
-		taken += float64(shares[pool])
-	}
-	plan.Tags = sum.Tags
-	plan.Buckets = bucketsFor(int64(float64(sum.Data)*taken/max(available, 1)), bucketBytes)
-	return savePlan(t, quotasKind, plan)
+// A Format turns documents into records, and records into files.
+type Format interface {
+	// Pack makes a document's record. Many goroutines call it at once.
+	Pack(refinedweb.Document, *refinedweb.Notes) (Record, error)
+	// Create starts a shard, whose files' names for t.Output start with name.
+	// tags are those of all records of the corpus, sorted.
+	Create(t *phase.Task, name string, tags []string) (Shard, error)
 }
 
-func savePlan(t *phase.Task, kind string, plan dealPlan) error {
-	return t.Write(kind, 1, func(w *spill.Writer) error { return writeSummary(w, 0, plan) })
+// A Record is a document as a [Format] keeps it until its shard is written.
+type Record struct {
+	Data []byte
+	// Tokens and Bytes are what it will take in a shard.
+	Tokens, Bytes int64
+	// Tags, of which a corpus must have few, tell of it what all shards need to know.
+	Tags []string
 }
 
-// shares returns the tokens to take of each pool, given those that it has.
-func (d *dealer) shares(available []int64) ([]int64, error) {
-	if len(d.Weights) == 0 {
-		return []int64{min(available[0], cmp.Or(d.MaxTokens, math.MaxInt64))}, nil
+// A Shard is a [refinedweb.Sink] for the data of records, which it must not keep.
+type Shard interface {
+	Write(data []byte) error
+	Commit() error
+	Abort()
+}
+
+// Stage returns a stage that ends a job by writing shards under train/ and
+// validation/. info has its name, and the fingerprint of the format.
+func (m Mix) Stage(info refinedweb.Info, format Format) refinedweb.Stage {
+	if err := m.Validate(); err != nil {
+		return refinedweb.Invalid(info.Name, err)
 	}
-	// Scaled, so that no sum overflows.
-	weights, sum := make([]float64, len(d.Weights)), 0.0
-	scarcest := 0
-	for pool, tokens := range available {
-		if tokens == 0 {
-			return nil, fmt.Errorf("input %d has a weight, but no tokens for training", pool+1)
-		}
-		weights[pool] = d.Weights[pool] / slices.Max(d.Weights)
-		sum += weights[pool]
-		if float64(tokens)/weights[pool] < float64(available[scarcest])/weights[scarcest] {
-			scarcest = pool
-		}
+	m.Weights = slices.Clone(m.Weights)
+	repeats, _ := compileRepeats(m.RepeatBy)
+	info.Fingerprint = fingerprint.Of(struct {
+		Mix
+		Format json.RawMessage `json:"output"`
+	}{m, asJSON(info.Fingerprint)})
+	return phase.New(info, &mixer{m, format, repeats})
+}
+
+// asJSON keeps the keys of a fingerprint, so that a job can say which one changed.
+func asJSON(text string) json.RawMessage {
+	if json.Valid([]byte(text)) {
+		return json.RawMessage(text)
 	}
-	shares := make([]int64, len(weights))
-	for pool, weight := range weights {
-		if d.MaxTokens > 0 {
-			shares[pool] = int64(float64(d.MaxTokens) * (weight / sum))
-		} else {
-			shares[pool] = min(int64(math.Round(float64(available[scarcest])*(weight/weights[scarcest]))), available[pool])
-		}
-	}
-	return shares, nil
+	quoted, _ := json.Marshal(text) // a string always encodes
+	return quoted
 }
 
-// key is the place in the shuffle of one copy of a document, in one epoch.
-func (d *dealer) key(document, nth, epoch int64) uint64 {
-	key := d.Seed
-	for _, n := range [...]int64{document, nth, epoch} {
-		key = splitMix(splitMix(key) + uint64(n))
-	}
-	return key
+type mixer struct {
+	Mix
+	format  Format
+	repeats *expression // or nil
 }
 
-// splitMix is a step of the generator SplitMix64, as a one-to-one hash.
-func splitMix(x uint64) uint64 {
-	x += 0x9e3779b97f4a7c15
-	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
-	x = (x ^ x>>27) * 0x94d049bb133111eb
-	return x ^ x>>31
-}
-
-// walk calls visit for each document of a shard, with its number in the corpus.
-// It gives the data only for packedKind, and reuses it.
-func walk(t *phase.Task, kind string, shard int, plan dealPlan, visit func(document int64, e entry, data []byte) error) error {
-	return t.Read(kind, shard, 0, 1, func(in *spill.Stream) error {
-		var data []byte
-		for document := plan.Before[shard].Documents; in.More(); document++ {
-			e := readEntry(in)
-			if kind == packedKind {
-				data = in.Next(data[:0], int(e.data))
-			}
-			if err := cmp.Or(in.Err(), t.Err()); err != nil {
-				return err
-			}
-			if err := visit(document, e, data); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-}
-
-// Keys fall into so many bins by their first bits, so that one task can find a
-// cutoff by sorting a small part of them.
+// The kinds of file. Where one has a summary, that is its last section.
 const (
-	binBits = 8
-	bins    = 1 << binBits
+	packedKind  = "packed"  // each document's entry and data
+	entriesKind = "entries" // the entries alone; their totals
+	quotasKind  = "quotas"  // a mixPlan
+	binsKind    = "bins"    // keys and tokens, by pool and bin; the tokens of each
+	limitsKind  = "limits"  // the mixPlan with its cutoffs
+	bucketsKind = "buckets" // items, by split and bucket; the volume of each
 )
 
-// draw files the keys of the last, partial epoch of each pool.
-func (d *dealer) draw(t *phase.Task) error {
-	plan, err := readSummary[dealPlan](t, quotasKind, 0)
+// draws reports whether some documents may have to be chosen at random.
+func (m *mixer) draws() bool { return !m.NoShuffle && (m.MaxTokens > 0 || len(m.Weights) > 0) }
+
+func (m *mixer) planKind() string {
+	if m.draws() {
+		return limitsKind
+	}
+	return quotasKind
+}
+
+func (m *mixer) Plan(layout phase.Layout) phase.Plan {
+	plan := phase.Plan{Final: true, ScanWrites: []string{packedKind, entriesKind}, Scratch: layout.Bytes}
+	add := func(name string, tasks int, writes []string, reads ...string) {
+		plan.Rounds = append(plan.Rounds, phase.Round{Name: name, Tasks: tasks, Reads: reads, Writes: writes})
+	}
+	add("count", 1, []string{quotasKind}, entriesKind)
+	if m.draws() {
+		add("draw", layout.Shards, []string{binsKind}, quotasKind, entriesKind)
+		add("limit", 1, []string{limitsKind}, quotasKind, binsKind)
+	}
+	if m.NoShuffle {
+		add("scatter", layout.Shards, []string{bucketsKind}, quotasKind, entriesKind)
+		add("write", writeTasks(layout), nil, quotasKind, bucketsKind, packedKind)
+		return plan
+	}
+	add("scatter", layout.Shards, []string{bucketsKind}, m.planKind(), packedKind)
+	add("write", writeTasks(layout), nil, m.planKind(), bucketsKind)
+	plan.Scratch *= 2
+	return plan
+}
+
+func writeTasks(layout phase.Layout) int { return layout.Partitions(512<<20, 256) }
+
+func (m *mixer) Reduce(t *phase.Task, round int) error {
+	switch m.Plan(t.Layout).Rounds[round].Name {
+	case "count":
+		return m.count(t)
+	case "draw":
+		return m.draw(t)
+	case "limit":
+		return m.limit(t)
+	case "scatter":
+		return m.scatter(t)
+	}
+	return m.write(t)
+}
+
+// Apply is never called, as the stage is final.
+func (*mixer) Apply(_ *phase.Task, in iter.Seq[refinedweb.Document]) iter.Seq[refinedweb.Document] {
+	return in
+}
+
+// writeSummary puts a small value in a section of its own.
+func writeSummary[T any](w *spill.Writer, section int, summary T) error {
+	data, err := json.Marshal(summary)
 	if err != nil {
 		return err
 	}
-	tokens := make([]int64, d.pools()*bins)
-	return t.Write(binsKind, len(tokens)+1, func(w *spill.Writer) error {
-		err := walk(t, entriesKind, t.Index, plan, func(document int64, e entry, _ []byte) error {
-			q := plan.Quotas[d.poolOf(e)]
-			if e.split != train || q.Rest == 0 {
-				return nil
-			}
-			for nth := range e.copies {
-				key := d.key(document, nth, q.Epochs)
-				bin := d.poolOf(e)*bins + int(key>>(64-binBits))
-				w.AppendPair(bin, spill.Pair{Key: key, Value: uint64(e.tokens)})
-				tokens[bin] += e.tokens
-			}
-			return w.Err()
-		})
-		return cmp.Or(err, writeSummary(w, len(tokens), tokens))
-	})
+	w.Append(section, binary.AppendUvarint(nil, uint64(len(data))))
+	w.Append(section, data)
+	return nil
 }
 
-// limit sets each quota's cutoff to the first key that no longer fits.
-func (d *dealer) limit(t *phase.Task) error {
-	plan, err := readSummary[dealPlan](t, quotasKind, 0)
+// readSummary reads the last section of a task's file.
+func readSummary[T any](t *phase.Task, kind string, task int) (summary T, err error) {
+	file, err := t.Open(kind, task)
 	if err != nil {
-		return err
+		return summary, err
 	}
-	tokens := make([]int64, d.pools()*bins)
-	for shard := range t.Layout.Shards {
-		own, err := readSummary[[]int64](t, binsKind, shard)
-		if err != nil {
-			return err
-		}
-		for bin := range own {
-			tokens[bin] += own[bin]
-		}
+	defer file.Close()
+	in := file.Section(file.Sections() - 1)
+	data := in.Next(nil, int(in.Uvarint()))
+	if in.Err() != nil {
+		return summary, in.Err()
 	}
-	for pool, q := range plan.Quotas {
-		if q.Rest == 0 {
-			continue
-		}
-		bin, room := pool*bins, q.Rest
-		for ; tokens[bin] <= room; bin++ { // the rest is less than the pool has
-			room -= tokens[bin]
-		}
-		plan.Quotas[pool].Cutoff, err = cutoffIn(t, bin, room)
-		if err != nil {
-			return err
-		}
-	}
-	return savePlan(t, limitsKind, plan)
-}
-
-// cutoffIn returns the key in a bin at which its tokens pass the given room.
-func cutoffIn(t *phase.Task, bin int, room int64) (cutoff uint64, err error) {
-	sorter := t.Sorter()
-	defer sorter.Close()
-	err = t.Gather(binsKind, t.Layout.Shards, bin, bin+1, func(_ int, in *spill.Stream) error {
-		for pair := range in.Pairs {
-			sorter.Add(pair)
-		}
-		return nil
-	})
-	if err != nil {
-		return 0, err
-	}
-	for pair := range sorter.Sorted {
-		cutoff = pair.Key
-		room -= int64(pair.Value)
-		if room < 0 {
-			break
-		}
-	}
-	return cutoff, sorter.Err()
-}
-
-// An item is a copy of a document that goes out.
-type item struct {
-	entry
-	key    uint64 // means nothing without a shuffle
-	record []byte
-}
-
-// choose calls take for each copy that goes out of a shard's documents, in their
-// order. It tells seen, unless that is nil, of each document.
-func (d *dealer) choose(t *phase.Task, kind string, shard int, plan dealPlan, seen func(entry), take func(item) error) error {
-	passed := slices.Clone(plan.Before[shard].Tokens) // by pool
-	return walk(t, kind, shard, plan, func(document int64, e entry, data []byte) error {
-		if seen != nil {
-			seen(e)
-		}
-		if e.split == validation {
-			return take(item{e, d.key(document, 0, 0), data})
-		}
-		pool := d.poolOf(e)
-		q := plan.Quotas[pool]
-		for nth := range e.copies {
-			for epoch := range q.Epochs {
-				if err := take(item{e, d.key(document, nth, epoch), data}); err != nil {
-					return err
-				}
-			}
-			passed[pool] += e.tokens
-			key := d.key(document, nth, q.Epochs)
-			if key < q.Cutoff {
-				// Stretched over all keys, or the part would crowd the start of the shuffle.
-				key, _ = bits.Div64(key, 0, q.Cutoff)
-			} else if !d.NoShuffle || q.Rest == 0 || passed[pool] > q.Rest {
-				continue
-			}
-			if err := take(item{e, key, data}); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+	err = json.Unmarshal(data, &summary)
+	return summary, err
 }

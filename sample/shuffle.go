@@ -32,22 +32,22 @@ func bucketOf(key uint64, used, buckets int) int {
 	return int(bucket)
 }
 
-// A load sums up the items of a bucket or, without a shuffle, of a shard.
-type load struct {
+// A volume sums up the items of a bucket or, without a shuffle, of a shard.
+type volume struct {
 	Items int64 `json:"i,omitempty"`
 	Size  int64 `json:"s,omitempty"` // in the unit that shards are cut by
 	Bytes int64 `json:"b,omitempty"` // as stored
 }
 
-func (l *load) add(other load) {
-	l.Items += other.Items
-	l.Size += other.Size
-	l.Bytes += other.Bytes
+func (v *volume) add(other volume) {
+	v.Items += other.Items
+	v.Size += other.Size
+	v.Bytes += other.Bytes
 }
 
 // size is at least 1, so that every item has a place of its own.
-func (d *dealer) size(e entry) int64 {
-	if d.ShardTokens > 0 {
+func (m *mixer) size(e entry) int64 {
+	if m.ShardTokens > 0 {
 		return max(e.tokens, 1)
 	}
 	return max(e.bytes, 1)
@@ -78,37 +78,40 @@ func parseItem(stored []byte) (key uint64, size int64, record []byte) {
 	return le.Uint64(stored), int64(le.Uint64(stored[8:])), stored[itemHeader:][:le.Uint64(stored[16:])]
 }
 
-// deal scatters what goes out of a shard into buckets, and counts it. Without a
+// scatter puts what goes out of a shard into buckets, and counts it. Without a
 // shuffle it only counts.
-func (d *dealer) deal(t *phase.Task) error {
-	plan, err := readSummary[dealPlan](t, d.planKind(), 0)
+func (m *mixer) scatter(t *phase.Task) error {
+	plan, err := readSummary[mixPlan](t, m.planKind(), 0)
 	if err != nil {
 		return err
 	}
 	kind, buckets := packedKind, plan.Buckets
-	if d.NoShuffle {
+	if m.NoShuffle {
 		kind, buckets = entriesKind, 1
 	}
-	loads := make([]load, splits*buckets)
-	w, err := t.Create(dealtKind, len(loads)+1, min(t.Memory()/4, int64(buckets)<<19))
+	volumes := make([]volume, splits*buckets)
+	w, err := t.Create(bucketsKind, len(volumes)+1, min(t.Memory()/4, int64(buckets)<<19))
 	if err != nil {
 		return err
 	}
 	defer w.Abort()
 
-	var counts dealCounts
+	var counts mixCounts
 	var stored []byte
-	err = d.choose(t, kind, t.Index, plan, counts.offer, func(it item) error {
+	err = m.choose(t, kind, t.Index, plan, counts.offer, func(it item) error {
 		counts.take(it.entry)
 		section := it.split*buckets + bucketOf(it.key, 0, buckets)
-		loads[section].add(load{1, d.size(it.entry), itemHeader + it.data})
-		if !d.NoShuffle {
-			stored = appendItem(stored[:0], it.key, d.size(it.entry), it.record)
+		volumes[section].add(volume{1, m.size(it.entry), itemHeader + it.data})
+		if !m.NoShuffle {
+			stored = appendItem(stored[:0], it.key, m.size(it.entry), it.record)
 			w.Append(section, stored)
 		}
 		return w.Err()
 	})
-	if err := cmp.Or(err, writeSummary(w, len(loads), loads)); err != nil {
+	if err != nil {
+		return err
+	}
+	if err := writeSummary(w, len(volumes), volumes); err != nil {
 		return err
 	}
 	counts.report(t.Notes())
@@ -117,7 +120,7 @@ func (d *dealer) deal(t *phase.Task) error {
 
 // A bucket is items that wait on disk, whose keys start with the same bits.
 type bucket struct {
-	load
+	volume
 	used int // the number of those bits
 	// read calls its argument with each stream that holds some, in input order.
 	read func(func(*spill.Stream) error) error
@@ -172,7 +175,7 @@ func (s *bucketSorter) sort(b bucket, emit emitFunc) error {
 func (s *bucketSorter) divide(b bucket, emit emitFunc) error {
 	parts := bucketsFor(min(b.Bytes+b.Items*sortBytes, b.Items*s.memory()), s.memory()/2)
 	path := filepath.Join(s.task.TempDir(), fmt.Sprint("bucket-", b.used))
-	loads, err := s.scatter(b, parts, path)
+	volumes, err := s.scatter(b, parts, path)
 	if err != nil {
 		return err
 	}
@@ -182,25 +185,26 @@ func (s *bucketSorter) divide(b bucket, emit emitFunc) error {
 		return err
 	}
 	defer file.Close()
-	for part, load := range loads {
+	for part, volume := range volumes {
 		read := func(use func(*spill.Stream) error) error {
 			in := file.Section(part)
-			return cmp.Or(use(in), in.Err())
+			err := use(in)
+			return cmp.Or(err, in.Err())
 		}
-		if err := s.sort(bucket{load, b.used + bits.TrailingZeros(uint(parts)), read}, emit); err != nil {
+		if err := s.sort(bucket{volume, b.used + bits.TrailingZeros(uint(parts)), read}, emit); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (s *bucketSorter) scatter(b bucket, parts int, path string) ([]load, error) {
+func (s *bucketSorter) scatter(b bucket, parts int, path string) ([]volume, error) {
 	w, err := spill.Create(path, parts, s.memory()/2)
 	if err != nil {
 		return nil, err
 	}
 	defer w.Abort()
-	loads := make([]load, parts)
+	volumes := make([]volume, parts)
 	var stored []byte
 	err = b.read(func(in *spill.Stream) (err error) {
 		for in.More() && w.Err() == nil && s.task.Err() == nil {
@@ -210,7 +214,7 @@ func (s *bucketSorter) scatter(b bucket, parts int, path string) ([]load, error)
 			}
 			key, size, _ := parseItem(stored)
 			part := bucketOf(key, b.used, parts)
-			loads[part].add(load{1, size, int64(len(stored))})
+			volumes[part].add(volume{1, size, int64(len(stored))})
 			w.Append(part, stored)
 		}
 		return s.task.Err()
@@ -218,5 +222,5 @@ func (s *bucketSorter) scatter(b bucket, parts int, path string) ([]load, error)
 	if err != nil {
 		return nil, err
 	}
-	return loads, w.Commit()
+	return volumes, w.Commit()
 }

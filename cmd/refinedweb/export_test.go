@@ -81,7 +81,7 @@ func TestExportResumesAfterKills(t *testing.T) {
 	args = append(args, "-o", output, "--workers=3", "--memory=64MiB")
 	self, err := os.Executable()
 	must(t, err)
-	for _, phase := range []string{"read", "export-draw", "export-deal", "export-write"} {
+	for _, phase := range []string{"read", "export-draw", "export-scatter", "export-write"} {
 		cmd := exec.CommandContext(t.Context(), self, args...)
 		cmd.Env = append(os.Environ(), "REFINEDWEB_TEST_AS_COMMAND=1")
 		must(t, cmd.Start())

@@ -75,7 +75,7 @@ func numberOf(text string) int {
 	return number
 }
 
-// A setup is what may not change the output of a deal.
+// A setup is what may not change the output of a mix.
 type setup struct {
 	shardDocs, workers int
 	memory             int64
@@ -86,7 +86,7 @@ var (
 	cramped = setup{shardDocs: 3001, workers: 3, memory: 64 << 10}
 )
 
-func (s setup) deal(t *testing.T, d sample.Deal, texts []string) *memoryFormat {
+func (s setup) mix(t *testing.T, m sample.Mix, texts []string) *memoryFormat {
 	t.Helper()
 	docs := make([]refinedweb.Document, len(texts))
 	for i, text := range texts {
@@ -94,7 +94,7 @@ func (s setup) deal(t *testing.T, d sample.Deal, texts []string) *memoryFormat {
 		docs[i].Fields.SetInt("number", int64(numberOf(text)))
 	}
 	format := &memoryFormat{shards: map[string][]string{}}
-	local := phase.Local{Stage: d.Stage(refinedweb.Info{Name: "deal"}, format), ShardDocs: s.shardDocs, Output: t.TempDir()}
+	local := phase.Local{Stage: m.Stage(refinedweb.Info{Name: "mix"}, format), ShardDocs: s.shardDocs, Output: t.TempDir()}
 	pipeline := refinedweb.Pipeline{Stages: []refinedweb.Stage{local}, Workers: s.workers, Memory: s.memory, TempDir: t.TempDir()}
 	for _, err := range pipeline.All(t.Context(), refinedweb.FromSeq(slices.Values(docs))) {
 		if err != nil {
@@ -126,14 +126,14 @@ func TestShuffleIsAUniformPermutation(t *testing.T) {
 	const n, parts = 20_000, 16
 	texts := numberedTexts(n)
 	for seed, s := range []setup{roomy, cramped} {
-		dealt := s.deal(t, sample.Deal{Seed: uint64(seed), ShardTokens: tokensIn(texts)/parts + 1}, texts)
-		order := dealt.train()
+		mixed := s.mix(t, sample.Mix{Seed: uint64(seed), ShardTokens: tokensIn(texts)/parts + 1}, texts)
+		order := mixed.train()
 		if !slices.Equal(slices.Sorted(slices.Values(order)), texts) {
 			t.Fatalf("%+v: the output is no permutation of the input", s)
 		}
 		var byShard, byNeighbour [parts * parts]int
 		partOf := func(text string) int { return numberOf(text) * parts / n }
-		for shard, own := range dealt.split("train") {
+		for shard, own := range mixed.split("train") {
 			if over := tokensIn(own) - tokensIn(texts)/parts; max(over, -over) > 120 {
 				t.Errorf("shard %d is %d tokens off its share, which is more than a document", shard, over)
 			}
@@ -152,20 +152,20 @@ func TestShuffleIsAUniformPermutation(t *testing.T) {
 func TestOnlyTheSettingsDecideTheShards(t *testing.T) {
 	texts := numberedTexts(7000)
 	var outputs []string
-	for _, d := range []sample.Deal{
+	for _, m := range []sample.Mix{
 		{},
 		{Seed: 1},
 		{NoShuffle: true, Validation: 0.1},
 		{NoShuffle: true, MaxTokens: 250_000, RepeatBy: "number % 3"},
 		{Validation: 0.2, MaxTokens: 900_000, Weights: []float64{1}},
 	} {
-		d.ShardBytes = 50_000
-		want := roomy.deal(t, d, texts).shards
-		if !maps.EqualFunc(cramped.deal(t, d, texts).shards, want, slices.Equal) {
-			t.Errorf("%+v: the shards depend on the setup", d)
+		m.ShardBytes = 50_000
+		want := roomy.mix(t, m, texts).shards
+		if !maps.EqualFunc(cramped.mix(t, m, texts).shards, want, slices.Equal) {
+			t.Errorf("%+v: the shards depend on the setup", m)
 		}
 		if slices.Contains(outputs, fmt.Sprint(want)) {
-			t.Errorf("%+v: other settings gave the same shards", d)
+			t.Errorf("%+v: other settings gave the same shards", m)
 		}
 		outputs = append(outputs, fmt.Sprint(want))
 	}
@@ -174,19 +174,19 @@ func TestOnlyTheSettingsDecideTheShards(t *testing.T) {
 func TestABudgetTakesTheLongestPrefixThatFits(t *testing.T) {
 	texts := numberedTexts(4000)
 	for _, noShuffle := range []bool{false, true} {
-		d := sample.Deal{NoShuffle: noShuffle, ShardBytes: 1 << 20}
-		all := roomy.deal(t, d, texts).train()
+		m := sample.Mix{NoShuffle: noShuffle, ShardBytes: 1 << 20}
+		all := roomy.mix(t, m, texts).train()
 		if noShuffle && !slices.Equal(all, texts) {
 			t.Error("without a shuffle, the order changed")
 		}
 		for _, budget := range []int64{1, tokensIn(all[:1000]), tokensIn(all[:1000]) - 1, tokensIn(all), math.MaxInt64} {
-			d.MaxTokens = budget
+			m.MaxTokens = budget
 			fit := 0
 			for room := budget; fit < len(all) && int64(len(all[fit])) <= room; fit++ {
 				room -= int64(len(all[fit]))
 			}
-			if got := cramped.deal(t, d, texts).train(); !slices.Equal(got, all[:fit]) {
-				t.Errorf("%+v: got %d documents, want the first %d", d, len(got), fit)
+			if got := cramped.mix(t, m, texts).train(); !slices.Equal(got, all[:fit]) {
+				t.Errorf("%+v: got %d documents, want the first %d", m, len(got), fit)
 			}
 		}
 	}
@@ -194,20 +194,20 @@ func TestABudgetTakesTheLongestPrefixThatFits(t *testing.T) {
 
 func TestValidationStaysAsTheCorpusGrows(t *testing.T) {
 	texts := numberedTexts(8000)
-	setAside := func(d sample.Deal, texts []string) []string {
-		d.Validation = 0.1
-		d.ShardBytes = 1 << 20
-		dealt := roomy.deal(t, d, texts)
-		validation := slices.Sorted(slices.Values(slices.Concat(dealt.split("validation")...)))
-		for _, text := range dealt.train() {
+	setAside := func(m sample.Mix, texts []string) []string {
+		m.Validation = 0.1
+		m.ShardBytes = 1 << 20
+		mixed := roomy.mix(t, m, texts)
+		validation := slices.Sorted(slices.Values(slices.Concat(mixed.split("validation")...)))
+		for _, text := range mixed.train() {
 			if _, found := slices.BinarySearch(validation, text); found {
 				t.Fatalf("%s is in both splits", text)
 			}
 		}
 		return validation
 	}
-	small := setAside(sample.Deal{}, texts[2000:5000])
-	large := setAside(sample.Deal{Seed: 9, RepeatBy: "number % 3", MaxTokens: 50_000}, texts)
+	small := setAside(sample.Mix{}, texts[2000:5000])
+	large := setAside(sample.Mix{Seed: 9, RepeatBy: "number % 3", MaxTokens: 50_000}, texts)
 	if len(large) < 700 || len(large) > 900 {
 		t.Errorf("a tenth of 8,000 is not %d", len(large))
 	}
@@ -223,7 +223,7 @@ func TestRepeats(t *testing.T) {
 	for i, text := range texts {
 		want = append(want, slices.Repeat([]string{text}, i%4)...)
 	}
-	got := roomy.deal(t, sample.Deal{RepeatBy: "number % 4", ShardBytes: 1 << 20}, texts).train()
+	got := roomy.mix(t, sample.Mix{RepeatBy: "number % 4", ShardBytes: 1 << 20}, texts).train()
 	if !slices.Equal(slices.Sorted(slices.Values(got)), want) {
 		t.Errorf("got %d copies, want %d", len(got), len(want))
 	}
@@ -233,9 +233,9 @@ func TestRepeats(t *testing.T) {
 func TestAPartOfAnEpochIsSpreadEvenly(t *testing.T) {
 	const parts = 100
 	texts := numberedTexts(6000)
-	d := sample.Deal{Weights: []float64{1}, MaxTokens: tokensIn(texts) * 5 / 2, ShardBytes: 1 << 20}
-	order := roomy.deal(t, d, texts).train()
-	if short := d.MaxTokens - tokensIn(order); short < 0 || short > 120 {
+	m := sample.Mix{Weights: []float64{1}, MaxTokens: tokensIn(texts) * 5 / 2, ShardBytes: 1 << 20}
+	order := roomy.mix(t, m, texts).train()
+	if short := m.MaxTokens - tokensIn(order); short < 0 || short > 120 {
 		t.Errorf("the output is %d tokens short", short)
 	}
 	copies := map[string]int{}

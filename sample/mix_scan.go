@@ -49,8 +49,8 @@ func readEntry(in *spill.Stream) entry {
 	}
 }
 
-// A census sums up the entries of a shard, or of several.
-type census struct {
+// totals sums up the entries of a shard, or of several.
+type totals struct {
 	Documents int64
 	Data      int64   // bytes, of all copies
 	Tokens    []int64 // for training, of all copies, by pool
@@ -58,7 +58,7 @@ type census struct {
 	Repeats   bool // whether RepeatBy had a value for any document
 }
 
-func (c *census) tag(tags []string) {
+func (c *totals) tag(tags []string) {
 	for _, tag := range tags {
 		if i, found := slices.BinarySearch(c.Tags, tag); !found {
 			c.Tags = slices.Insert(c.Tags, i, tag)
@@ -68,14 +68,14 @@ func (c *census) tag(tags []string) {
 
 // A pool is the inputs that share a quota: each by itself if they have weights,
 // and otherwise all together.
-func (d *dealer) pools() int { return max(len(d.Weights), 1) }
+func (m *mixer) pools() int { return max(len(m.Weights), 1) }
 
-func (d *dealer) poolOf(e entry) int { return min(e.input, d.pools()-1) }
+func (m *mixer) poolOf(e entry) int { return min(e.input, m.pools()-1) }
 
 // splitOf must never change: users rely on a text staying in its split.
-func (d *dealer) splitOf(text string) int {
+func (m *mixer) splitOf(text string) int {
 	const seed = 0x76616c6964617465
-	if d.Validation > 0 && float64(xxh3.HashStringSeed(text, seed)>>11)/(1<<53) < d.Validation {
+	if m.Validation > 0 && float64(xxh3.HashStringSeed(text, seed)>>11)/(1<<53) < m.Validation {
 		return validation
 	}
 	return train
@@ -88,10 +88,10 @@ type packedDocument struct {
 	err    error
 }
 
-func (d *dealer) Scan(t *phase.Task, in iter.Seq[refinedweb.Document]) error {
+func (m *mixer) Scan(t *phase.Task, in iter.Seq[refinedweb.Document]) error {
 	documents := phase.Map(t, in, func(_ int, doc refinedweb.Document) packedDocument {
-		record, err := d.format.Pack(doc, t.Notes())
-		return packedDocument{doc, record, d.splitOf(doc.Text), err}
+		record, err := m.format.Pack(doc, t.Notes())
+		return packedDocument{doc, record, m.splitOf(doc.Text), err}
 	})
 	// One section needs no large buffer, and a small one stays in the processor's cache.
 	packed, err := t.Create(packedKind, 1, 512<<10)
@@ -99,23 +99,23 @@ func (d *dealer) Scan(t *phase.Task, in iter.Seq[refinedweb.Document]) error {
 		return err
 	}
 	defer packed.Abort()
-	err = t.Write(entriesKind, 2, func(entries *spill.Writer) error { return d.store(t, documents, packed, entries) })
+	err = t.Write(entriesKind, 2, func(entries *spill.Writer) error { return m.store(t, documents, packed, entries) })
 	if err != nil {
 		return err
 	}
 	return packed.Commit()
 }
 
-func (d *dealer) store(t *phase.Task, documents iter.Seq[packedDocument], packed, entries *spill.Writer) error {
-	sum := census{Tokens: make([]int64, d.pools())}
-	repeats := newRepeater(d.repeats)
+func (m *mixer) store(t *phase.Task, documents iter.Seq[packedDocument], packed, entries *spill.Writer) error {
+	sum := totals{Tokens: make([]int64, m.pools())}
+	repeats := newRepeater(m.repeats)
 	var header []byte
 	for p := range documents {
 		if p.err != nil {
 			return fmt.Errorf("%s: %w", p.doc.Origin, p.err)
 		}
 		e := entry{input: t.Input(p.doc.Origin), split: p.split, tokens: p.record.Tokens, bytes: p.record.Bytes, data: int64(len(p.record.Data))}
-		if len(d.Weights) > 0 && e.input >= len(d.Weights) {
+		if len(m.Weights) > 0 && e.input >= len(m.Weights) {
 			return fmt.Errorf("input %d has no weight", e.input+1)
 		}
 		copies, given, err := repeats.copies(p.doc)
@@ -125,7 +125,7 @@ func (d *dealer) store(t *phase.Task, documents iter.Seq[packedDocument], packed
 		e.copies = 1
 		if e.split == train {
 			e.copies = copies
-			sum.Tokens[d.poolOf(e)] += e.copies * e.tokens
+			sum.Tokens[m.poolOf(e)] += e.copies * e.tokens
 		}
 		sum.Documents++
 		sum.Data += e.copies * e.data

@@ -9,7 +9,7 @@ import (
 // An Amount is a number of documents, with their tokens.
 type Amount struct{ Documents, Tokens int64 }
 
-// InputCounts is what a [Deal] made of one of a job's inputs.
+// InputCounts is what a [Mix] made of one of a job's inputs.
 type InputCounts struct {
 	// Available is what the input had for training, with the copies of RepeatBy.
 	Available Amount
@@ -28,12 +28,12 @@ func (c *InputCounts) each(f func(name string, count *int64)) {
 
 func prefixOf(input int) string { return fmt.Sprintf("input_%d_", input+1) }
 
-// CountsOf reads the counts of a job's input, from 0, out of a Deal's report.
+// CountsOf reads the counts of a job's input, from 0, out of a Mix's report.
 func CountsOf(report *refinedweb.StageReport, input int) InputCounts {
 	return readCounts(report, prefixOf(input))
 }
 
-// TotalOf reads the sum of all inputs' counts out of a Deal's report.
+// TotalOf reads the sum of all inputs' counts out of a Mix's report.
 func TotalOf(report *refinedweb.StageReport) InputCounts { return readCounts(report, "") }
 
 func readCounts(report *refinedweb.StageReport, prefix string) (c InputCounts) {
@@ -41,10 +41,10 @@ func readCounts(report *refinedweb.StageReport, prefix string) (c InputCounts) {
 	return c
 }
 
-// dealCounts holds a task's counts, by input.
-type dealCounts []InputCounts
+// mixCounts holds a task's counts, by input.
+type mixCounts []InputCounts
 
-func (c *dealCounts) offer(e entry) {
+func (c *mixCounts) offer(e entry) {
 	for len(*c) <= e.input {
 		*c = append(*c, InputCounts{})
 	}
@@ -55,7 +55,7 @@ func (c *dealCounts) offer(e entry) {
 }
 
 // take counts a copy of a document that has been offered.
-func (c *dealCounts) take(e entry) {
+func (c *mixCounts) take(e entry) {
 	amount := &(*c)[e.input].Train
 	if e.split == validation {
 		amount = &(*c)[e.input].Validation
@@ -64,7 +64,7 @@ func (c *dealCounts) take(e entry) {
 	amount.Tokens += e.tokens
 }
 
-func (c *dealCounts) report(notes *refinedweb.Notes) {
+func (c *mixCounts) report(notes *refinedweb.Notes) {
 	for input, counts := range *c {
 		if counts == (InputCounts{}) {
 			continue
