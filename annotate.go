@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/refinedweb-go/refinedweb/internal/display"
 )
@@ -134,17 +133,7 @@ func (n *Notes) Verdict(doc *Document, reason string) {
 
 // wouldDrop sums up the verdicts of a stage.
 func wouldDrop(report *StageReport) []string {
-	if report.Notes == nil {
-		return nil
-	}
-	verdicts := map[string]int64{}
-	var total int64
-	for counter, count := range report.Notes.Counts {
-		if reason, ok := strings.CutPrefix(counter, verdictCounter); ok {
-			verdicts[reason] = count
-			total += count
-		}
-	}
+	verdicts, total := report.Notes.CountsUnder(verdictCounter)
 	if total == 0 {
 		return nil
 	}

@@ -44,6 +44,10 @@ func TestApplyChainsPipelinesWithTheirErrors(t *testing.T) {
 	if err != nil || !slices.Equal(got, []string{"A", "C"}) {
 		t.Errorf("got %v, %v", got, err)
 	}
+	report, err := refinedweb.New(withoutB).Run(ctx, refinedweb.New(shout).All(ctx, textsOf("a", "b")), nil)
+	if err != nil || report.Stages[0].DocsOut != 2 || report.Written() != 1 {
+		t.Errorf("got %v and\n%s", err, report)
+	}
 	broken := errors.New("broken")
 	failing := refinedweb.Step("failing", "", func(*doc, *refinedweb.Notes) error { return broken })
 	if _, err := gather(refinedweb.Apply(ctx, refinedweb.Apply(ctx, textsOf("a"), failing), shout)); !errors.Is(err, broken) {

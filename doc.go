@@ -5,8 +5,8 @@
 //
 //	for doc, err := range refinedweb.Apply(ctx, docs, filters.DefaultQuality().Stage()) {
 //
-// A [Pipeline] adds settings and a report. It pulls each [Document] from a
-// [Source], through its stages, into a [Sink] or the caller's loop:
+// A [Pipeline] adds settings and a report. It pulls each [Document] from an
+// [Input], through its stages, into a [Sink] or the caller's loop:
 //
 //	p := refinedweb.New(filters.DefaultQuality().Stage(), minhash.Default().Stage())
 //	report, err := p.Run(ctx, corpus.Read("in.jsonl.gz"), corpus.Create("out.jsonl.zst"))

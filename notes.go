@@ -2,6 +2,7 @@ package refinedweb
 
 import (
 	"math"
+	"strings"
 	"sync"
 	"time"
 )
@@ -44,7 +45,7 @@ type Notes struct {
 	draft    *draft              // of the document in hand
 }
 
-// Count adds n to a named counter.
+// Count adds to a named counter.
 func (n *Notes) Count(name string, count int64) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
@@ -52,6 +53,24 @@ func (n *Notes) Count(name string, count int64) {
 		n.Counts = map[string]int64{}
 	}
 	n.Counts[name] += count
+}
+
+// CountsUnder returns the counters whose names start with prefix, by the rest
+// of their names, and their sum. The notes may be nil.
+func (n *Notes) CountsUnder(prefix string) (counts map[string]int64, total int64) {
+	if n == nil {
+		return nil, 0
+	}
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	counts = map[string]int64{}
+	for name, count := range n.Counts {
+		if rest, ok := strings.CutPrefix(name, prefix); ok {
+			counts[rest] = count
+			total += count
+		}
+	}
+	return counts, total
 }
 
 // Record is [Run.Record] for a [Step]. The records of a document are written in

@@ -6,8 +6,14 @@ import (
 	"iter"
 	"reflect"
 	"slices"
-	"sync"
 )
+
+// Apply yields the documents of in that pass the stages. If the input or a
+// stage fails, the last pair carries the error. It is [Pipeline.All] with the
+// default settings.
+func Apply[In Input](ctx context.Context, in In, stages ...Stage) iter.Seq2[Document, error] {
+	return New(stages...).All(ctx, in)
+}
 
 // New returns a pipeline of the given stages, with chains flattened.
 func New(stages ...Stage) *Pipeline { return &Pipeline{Stages: flatten(stages)} }
@@ -26,7 +32,11 @@ func (p *Pipeline) Validate() error {
 // only if the whole input went through. The report is never nil: after an error
 // it counts the documents then in flight as "unfinished". With a nil sink, the
 // report is all that there is.
-func (p *Pipeline) Run(ctx context.Context, source Source, sink Sink) (*Report, error) {
+func (p *Pipeline) Run[In Input](ctx context.Context, in In, sink Sink) (*Report, error) {
+	return p.run(ctx, sourceOf(in), sink)
+}
+
+func (p *Pipeline) run(ctx context.Context, source Source, sink Sink) (*Report, error) {
 	s := newSession(ctx, *p)
 	defer s.cancel(nil)
 	// The main sink commits last: output that exists has its side files too.
@@ -53,8 +63,8 @@ func (p *Pipeline) Run(ctx context.Context, source Source, sink Sink) (*Report, 
 	for err == nil && len(open) > 0 {
 		next := open[0]
 		open = open[1:]
-		if err = next.Commit(); err != nil {
-			err = stageError("write", err)
+		if failure := next.Commit(); failure != nil {
+			err = stageError("write", failure)
 		}
 	}
 	return s.report, err
@@ -64,10 +74,10 @@ var errStopped = errors.New("the caller stopped reading")
 
 // All yields the documents that pass all stages. If the run fails, the last
 // pair carries the error. Leaving the loop early ends the run and cleans up.
-func (p *Pipeline) All(ctx context.Context, source Source) iter.Seq2[Document, error] {
+func (p *Pipeline) All[In Input](ctx context.Context, in In) iter.Seq2[Document, error] {
 	return func(yield func(Document, error) bool) {
 		stopped := false
-		_, err := p.Run(ctx, source, SinkFunc(func(doc Document) error {
+		_, err := p.Run(ctx, in, SinkFunc(func(doc Document) error {
 			if !yield(doc, nil) {
 				stopped = true
 				return errStopped
@@ -92,100 +102,3 @@ func distinct(sinks ...Sink) []Sink {
 }
 
 func same(a, b Sink) bool { return reflect.ValueOf(a).Comparable() && a == b }
-
-// connect joins the source and the stages into one sequence.
-// The first run is the source's, and the others are the stages'.
-func connect(source Source, stages []Stage, runs []*Run) iter.Seq[Document] {
-	docs := runs[0].guard(nil, func(run *Run, _ iter.Seq[Document]) iter.Seq[Document] {
-		return run.watch(source(run))
-	})
-	runs = runs[1:]
-	for len(stages) > 0 {
-		steps := leadingSteps(stages)
-		if len(steps) > 0 {
-			docs = fusion{steps: steps, runs: runs[:len(steps)]}.process(docs)
-		} else {
-			docs = runs[0].guard(docs, stages[0].Process)
-		}
-		joined := max(len(steps), 1)
-		stages, runs = stages[joined:], runs[joined:]
-	}
-	return docs
-}
-
-func leadingSteps(stages []Stage) []*step {
-	var steps []*step
-	for _, stage := range stages {
-		s, ok := stage.(*step)
-		if !ok {
-			break
-		}
-		steps = append(steps, s)
-	}
-	return steps
-}
-
-// guard runs a source or stream stage: it counts what comes out, stops at the
-// run's first error, and turns a panic into one.
-func (r *Run) guard(in iter.Seq[Document], process func(*Run, iter.Seq[Document]) iter.Seq[Document]) iter.Seq[Document] {
-	return func(yield func(Document) bool) {
-		var current lastRead
-		downstream := false
-		defer func() {
-			if downstream {
-				return // not this stage's panic
-			}
-			if p := recover(); p != nil {
-				r.Fail(current.blame(panicError(p)))
-			}
-		}()
-		if r.Err() != nil {
-			return
-		}
-		tracked := func(yield func(Document) bool) {
-			for doc := range in {
-				current.set(doc)
-				if !yield(doc) {
-					r.stopReading()
-					return
-				}
-			}
-		}
-		for doc := range process(r, tracked) {
-			if r.Err() != nil {
-				return
-			}
-			r.emitted(r.measure(&doc))
-			downstream = true
-			more := yield(doc)
-			downstream = false
-			if !more {
-				return
-			}
-		}
-	}
-}
-
-// A lastRead is the document that a stream stage took last, which it may do on
-// a goroutine of its own.
-type lastRead struct {
-	mu    sync.Mutex
-	doc   Document
-	isSet bool
-}
-
-func (l *lastRead) set(doc Document) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.doc = doc
-	l.isSet = true
-}
-
-func (l *lastRead) blame(err error) error {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if !l.isSet {
-		return err
-	}
-	return l.doc.blame(err)
-}

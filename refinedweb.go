@@ -54,7 +54,7 @@ type Stage interface {
 }
 
 // A Source yields a run's input. It reports to run as the stage "read", and
-// stops waiting when run.Context ends. [FromSeq] makes one of any iterator.
+// stops waiting when run.Context ends. A pipeline also takes plain iterators: see [Input].
 type Source func(run *Run) iter.Seq[Document]
 
 // A Sink receives documents, one at a time. A run ends each of its sinks with

@@ -7,32 +7,28 @@ import (
 	"time"
 )
 
-// Input is what [Apply] reads: documents, documents with errors as
-// [Pipeline.All] and Apply itself yield them, or a [Source].
+// Input is what a pipeline reads: documents, documents with errors as another
+// pipeline yields them, or a [Source].
 type Input interface {
 	iter.Seq[Document] | func(func(Document) bool) |
 		iter.Seq2[Document, error] | func(func(Document, error) bool) |
-		Source
+		Source | func(*Run) iter.Seq[Document]
 }
 
-// Apply yields the documents of in that pass the stages. If the input or a
-// stage fails, the last pair carries the error. It is [Pipeline.All] with the
-// default settings.
-func Apply[In Input](ctx context.Context, in In, stages ...Stage) iter.Seq2[Document, error] {
-	var source Source
+func sourceOf[In Input](in In) Source {
 	switch in := any(in).(type) {
 	case iter.Seq[Document]:
-		source = FromSeq(in)
+		return FromSeq(in)
 	case func(func(Document) bool):
-		source = FromSeq(in)
+		return FromSeq(in)
 	case iter.Seq2[Document, error]:
-		source = FromSeq2(in)
+		return FromSeq2(in)
 	case func(func(Document, error) bool):
-		source = FromSeq2(in)
-	case Source:
-		source = in
+		return FromSeq2(in)
+	case func(*Run) iter.Seq[Document]:
+		return in
 	}
-	return New(stages...).All(ctx, source)
+	return any(in).(Source)
 }
 
 // FromSeq returns a source of the given documents.

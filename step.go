@@ -3,9 +3,7 @@ package refinedweb
 import (
 	"context"
 	"errors"
-	"fmt"
 	"iter"
-	"runtime/debug"
 )
 
 // Step returns a stage that calls do on each document, from many goroutines at
@@ -70,12 +68,3 @@ func (s *step) judge(ctx context.Context, doc *Document, notes *Notes) (_ *verdi
 	}
 	return nil, err
 }
-
-// recoverTo, when deferred, turns a panic into an error.
-func recoverTo(err *error) {
-	if p := recover(); p != nil {
-		*err = panicError(p)
-	}
-}
-
-func panicError(p any) error { return fmt.Errorf("panic: %v\n%s", p, debug.Stack()) }

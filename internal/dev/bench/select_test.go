@@ -9,14 +9,16 @@ import (
 	"github.com/refinedweb-go/refinedweb/corpus"
 )
 
-// reportCPU reports the CPU time of one command over that of another.
+// reportCPU reports the CPU time of one command over that of another, start-up aside.
 func reportCPU(b *testing.B, c command, ours, plain []string) {
-	var first, second cost
+	oneText := writeTexts(b, slices.Values([]string{"One text."}), 1, corpus.JSONL)
+	var first, second, startUp cost
 	for b.Loop() {
 		first.add(c.run(append(ours, "--workers=1")...))
 		second.add(c.run(append(plain, "--workers=1")...))
+		startUp.add(c.run("run", "--stages=none", "--workers=1", oneText))
 	}
-	b.ReportMetric(float64(first.cpu)/float64(second.cpu), "x-cpu")
+	b.ReportMetric(float64(first.cpu-startUp.cpu)/float64(second.cpu-startUp.cpu), "x-cpu")
 }
 
 func BenchmarkAnnotate(b *testing.B) {

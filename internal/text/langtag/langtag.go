@@ -128,17 +128,7 @@ func Advise(stage refinedweb.Stage) refinedweb.Stage {
 }
 
 func advice(report *refinedweb.StageReport) []string {
-	if report.Notes == nil {
-		return nil
-	}
-	byLabel := map[string]int64{}
-	var total int64
-	for counter, count := range report.Notes.Counts {
-		if label, ok := strings.CutPrefix(counter, noSettings); ok {
-			byLabel[label] = count
-			total += count
-		}
-	}
+	byLabel, total := report.Notes.CountsUnder(noSettings)
 	if total == 0 {
 		return nil
 	}
