@@ -25,16 +25,16 @@ func isAbbreviation(word string) bool {
 // number. Single letters need no entry, and ordinary words can have none.
 var abbreviations = wordSet(`
 		mr mrs ms mx dr drs prof st sr jr messrs mme mlle mt ft rev fr hon pres gov sen rep gen col lt sgt capt cpl maj
-		cmdr adm supt insp det pvt esq inc ltd co corp bros dept univ assn ave blvd rd hwy
+		brig cmdr adm supt insp det pvt esq inc ltd co corp bros dept univ assn ave blvd rd hwy
 		jan feb apr jun jul aug sep sept oct nov dec mon tue tues thu thur thurs fri
 		vs cf etc al approx ca viz resp incl excl est fig figs eq eqs eqn sec sect ch chap vol vols pp ed eds nos ref refs
-		thm def prop cor lem tab ver tel ext ibid op
-		bzw bspw vgl ggf evtl inkl exkl zzgl usw sog nr str abs abb mio mrd hr dipl ing geb jh bd hrsg
+		thm def prop cor lem tab ver tel ext ibid op sq avg
+		bzw bspw vgl ggf evtl inkl exkl zzgl usw sog nr str abs abb mio mrd hr dipl ing geb jh bd hrsg engl lat
 		dhr mevr mw ir bijv blz enz
 		mm mgr ste av env pág núm sra srta dra ud uds dña lic avda ej aprox sig sigg dott avv ecc pag exmo
 		np tzw tzn tj ul im św inż ks godz tys mln mld itd itp např tzv sv mudr mj kb pl ún
 		bl fx dvs osv kl esim ns doç vb örn bkz
-		ул пр пер стр рис см тыс млн млрд руб коп гг им проф акад др св обл напр вул табл англ
+		ул пр пер стр рис см тыс млн млрд руб коп гг им проф акад др св обл напр вул табл англ укр нем лат фр греч
 		डॉ प्रो`)
 
 // opensSentence reports whether s starts with a word that is no name, and so
@@ -49,7 +49,8 @@ var openers = wordSet("The This That These There It In If We You They He She For
 func isOrdinal(before, word, after string) bool {
 	const longestLabel = 24
 	if !strings.ContainsAny(word, digits) {
-		return false
+		isRoman := word != "" && strings.Trim(word, "IVX") == "" // II. Dünya Savaşı
+		return isRoman && !opensSentence(after)
 	}
 	rest := prose.Trim(before[:len(before)-len(word)])
 	if len(rest) <= longestLabel && !strings.ContainsFunc(rest, prose.IsSpace) {

@@ -4,8 +4,8 @@ package sentence
 // a command under the wrong "run:", the items of "Forbidden:" after those of
 // "Allowed:". So a unit that introduces others follows them:
 //
-//   - A sentence that ends in a colon stays if any of what it introduces stays,
-//     and otherwise goes.
+//   - A sentence that ends in a colon stays if any of what it introduces stays.
+//     Otherwise it goes, if it would seem to introduce what comes next.
 //   - A table's first row stays if another row does, and an item if one under it does.
 //   - A heading stays if any of its section does, unless all before it goes.
 
@@ -31,10 +31,9 @@ func (d *document) runsOn(i int, joined bool) bool {
 		return next.block
 	case !next.block || p.row || p.marker.Kind == verbatim.Heading:
 		return false
-	case endsInColon(text):
-		return true
 	}
-	return !Ends(text) && (next.spans[0].Kind == verbatim.Formula || d.resumes(i+2))
+	isCutShort := next.spans[0].Kind == verbatim.Formula && !endsInColon(text)
+	return !Ends(text) && (isCutShort || d.resumes(i+2))
 }
 
 // resumes reports whether there is a paragraph i, which starts in mid-sentence.
@@ -66,7 +65,9 @@ func (d *document) keepContext() {
 		switch {
 		case last.end > p.end: // it runs on, and has its fate
 		case d.isLeadIn(i):
-			last.follow(d.introduces(i, nextKept))
+			if introduces := d.introduces(i, nextKept); introduces || d.wouldMislead(i, nextKept) {
+				last.follow(introduces)
+			}
 		case first.fate != goes || slices.ContainsFunc(units, unit.stays):
 		case d.isFirstRow(i):
 			first.follow(d.allAre(i+1, nextKept, d.isRow))
@@ -99,15 +100,25 @@ func (d *document) isLeadIn(i int) bool {
 	return !p.block && !p.row && endsInColon(d.textOf(i)) && d.introduces(i, i+1)
 }
 
+// wouldMislead reports whether paragraph j, put straight after the lead-in i,
+// could pass for what that introduced.
+func (d *document) wouldMislead(i, j int) bool {
+	if j == len(d.paragraphs) || d.paragraphs[j].marker.Kind == verbatim.Heading {
+		return false
+	}
+	return d.paragraphs[i+1].isPlain() || !d.paragraphs[j].isPlain() || endsInColon(d.textOf(j))
+}
+
 // introduces reports whether paragraph j is in the list, the table or the one
-// paragraph that follows paragraph i. An item introduces only deeper items.
+// block or paragraph that follows paragraph i. An item introduces only a block or
+// deeper items.
 func (d *document) introduces(i, j int) bool {
 	if j == len(d.paragraphs) {
 		return false
 	}
 	p, next := &d.paragraphs[i], &d.paragraphs[i+1]
 	switch {
-	case p.marker.Item():
+	case p.marker.Item() && !next.block:
 		return d.allAre(i+1, j, func(k int) bool { return d.isItem(k) && d.paragraphs[k].indent > p.indent })
 	case next.marker.Item():
 		return d.allAre(i+1, j, d.isItem)

@@ -14,8 +14,8 @@ type Range struct{ Start, End int }
 // that touch one of the ranges always. Each list is in order, without overlaps.
 //
 // A unit is a sentence, a line without a sentence's end, a table's row, a block
-// of code or a formula on a line of its own. A sentence that runs into a block
-// is one unit with it. In a sentence of over 100 words a unit is a word. A unit
+// of code or a formula on a line of its own. A sentence that runs through a
+// block is one unit with it. In a sentence of over 100 words a unit is a word. A unit
 // that introduces others follows them, as context.go describes.
 //
 // The white space beside a cut goes too, but for the widest break.

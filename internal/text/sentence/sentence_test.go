@@ -24,6 +24,7 @@ var unitCases = []string{
 	"Dr. Ames met Mrs. J. R. Poe of the U.S. Navy, e.g. Tuesday, in Fig. 3 and No. 5.¦ She paid 3.50 at example.org.¦ Done.",
 	"He said, “Go home.”¦ She stayed.¦ “Why?” John asked.¦ It was cold (see below. Or not).¦ So.[12]¦ Then.",
 	"Exemple\u00a015.4. Le fichier changelog¦\nA.2. Ubuntu¦\nFigure 3. A map.¦ It is old.",
+	"Almanya II. Dünya Savaşı’nda yenildi.¦ It ended World War II.¦ The peace held.",
 	"Smith et al. showed it in 2019.¦ Others agree.",
 	"it rained all day.¦ we stayed in, e.g. reading.¦ that was all",
 	"Am 3. Mai kam z.B. Dr. Lenz bzw. Frau Roth.¦ Sie sagte: „Gut.“¦ Dann ging sie.",
@@ -104,7 +105,7 @@ func TestCut(t *testing.T) {
 
 func TestCutPutsNothingInAnotherContext(t *testing.T) {
 	for name, c := range map[string]struct{ marked, want string }{
-		"a sentence goes with its code": {
+		"a lead-in gets no other code": {
 			"Be careful. To erase it, run:\n‹```\nrm -rf data logs cache backup spool\n```\nTo list it, run:›\n```\nls -l --all --human-readable\n```",
 			"Be careful.\nTo list it, run:\n```\nls -l --all --human-readable\n```",
 		},
@@ -124,9 +125,13 @@ func TestCutPutsNothingInAnotherContext(t *testing.T) {
 			"Allowed:\n- water\n‹- bread\nMind this. Forbidden:\n- knives›\n- fire",
 			"Allowed:\n- water\nForbidden:\n- fire",
 		},
-		"a lead-in goes with its list": {
-			"Mind this. Forbidden:\n‹- knives\n- fire›\nDogs and cats.",
-			"Mind this.\nDogs and cats.",
+		"a lead-in gets no other list": {
+			"Mind this. Forbidden:\n‹- knives\n- fire\nThese are fine.›\n- dogs",
+			"Mind this.\n- dogs",
+		},
+		"a lead-in that misleads nobody stays": {
+			"To erase it, run:\n‹```\nrm -rf data\n```›\nThat is all.",
+			"To erase it, run:\nThat is all.",
 		},
 		"an item keeps its parent": {
 			"- Fruit\n  - apples\n‹  - pears\n- Poisons\n  - hemlock›\n  - yew",
