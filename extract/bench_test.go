@@ -14,7 +14,7 @@ import (
 
 func BenchmarkVersusExtractFast(b *testing.B) {
 	pages := labelled.Load(b, "articles")
-	testkit.Versus(b, func() { extractAll(b, Fast, pages) }, func() {
+	testkit.Versus(b, func() { extractAll(b, pages) }, func() {
 		for _, page := range pages {
 			// An error here is a page without text, which took its time all the same.
 			_, _ = trafilatura.Extract(bytes.NewReader(page.Body), trafilatura.Options{ExcludeComments: true})
@@ -24,13 +24,9 @@ func BenchmarkVersusExtractFast(b *testing.B) {
 
 func BenchmarkArticles(b *testing.B) {
 	pages := labelled.Load(b, "articles")
-	for _, engine := range []string{Fast} {
-		b.Run(engine, func(b *testing.B) {
-			b.ReportAllocs()
-			for b.Loop() {
-				extractAll(b, engine, pages)
-			}
-		})
+	b.ReportAllocs()
+	for b.Loop() {
+		extractAll(b, pages)
 	}
 }
 
@@ -55,26 +51,26 @@ func BenchmarkShapes(b *testing.B) {
 		{"marks", "<p>", "$5 `a` \\( | <b>*</b>, <i>a</i> $$ "},
 		{"open buttons", "", "<button><div>" + strings.Repeat("<p>"+opening, 5)},
 		{"style sheets", "", "<style>.a{vertical-align:super}</style><span class=a>1</span><span class=b>2</span>"},
+		{"long class", "<span class=" + strings.Repeat("a", 5000) + ">", "12<b>1</b>"},
+		{"noscripts", "", "<noscript><b>" + opening + "</noscript>"},
+		{"monospace", "", `<div class="font-mono">` + strings.Repeat(opening, 3)},
 		{"scripts", "<p>" + opening, "<script><!-- a </script>"},
 	}
-	for _, engine := range []string{Fast} {
-		for _, shape := range shapes {
-			for _, size := range []int{200, 10_000, 100_000, 1_000_000} {
-				pages := []labelled.Page{{Body: []byte(shape.start + strings.Repeat(shape.unit, size/len(shape.unit)))}}
-				b.Run(fmt.Sprint(engine, "/", shape.name, "/", size), func(b *testing.B) {
-					b.SetBytes(int64(len(pages[0].Body)))
-					for b.Loop() {
-						extractAll(b, engine, pages)
-					}
-				})
-			}
+	for _, shape := range shapes {
+		for _, size := range []int{200, 10_000, 100_000, 1_000_000} {
+			pages := []labelled.Page{{Body: []byte(shape.start + strings.Repeat(shape.unit, size/len(shape.unit)))}}
+			b.Run(fmt.Sprint(shape.name, "/", size), func(b *testing.B) {
+				b.SetBytes(int64(len(pages[0].Body)))
+				for b.Loop() {
+					extractAll(b, pages)
+				}
+			})
 		}
 	}
 }
 
-func extractAll(b *testing.B, engine string, pages []labelled.Page) {
+func extractAll(b *testing.B, pages []labelled.Page) {
 	c := Default()
-	c.Engine = engine
 	for _, page := range pages {
 		if _, err := c.Text(page.Body, page.ContentType, page.URL); err != nil {
 			b.Fatal(err)

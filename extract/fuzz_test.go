@@ -31,6 +31,9 @@ var soup = []string{
 	"<mtable>", "<mlabeledtr>", "<mi>", "</mi>", "<![CDATA[x]]>", "<![CDATA[]]>", "<span class=katex>", "<span class=katex-html>", "<span class=vlist>",
 	"<span class=msupsub>", "<span class=op-limits>", "<span class=accent>", "<span class=sqrt>", "<span class=MathJax>", "<span class='math inline'>",
 	"<div data-math=x>", "<mjx-container>", "<mjx-munderover>", "<mjx-mroot>", "<mjx-mi>", "<img class=math alt=x>", "<script type=math/tex>x</script>",
+	"<q>", "</q>", "</button>", "</noscript>", "<tt>", "<p class=font-mono>", "a = 1;", "<textarea name=code>", "</textarea>", "<td style=display:none>",
+	"<span class=cents>", "99", "<span class=overline>", "<span class=block>", "<img alt=yes>", "<img alt=❤>", "<style>.line{vertical-align:sub}</style>",
+	"<apply>", "</apply>", "<minus/>", "<root/>", "<sum/>", "<cn>", "<sep/>", "<span class=mopen><span class=mult>", "a sentence of words",
 }
 
 func TestTagSoup(t *testing.T) {

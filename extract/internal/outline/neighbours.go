@@ -45,10 +45,11 @@ func (p *Parser) lastStyle() Style {
 
 // isCents spots the end of a price, which a style sheet makes small.
 func isCents(class, text []byte) bool {
+	const longestClass = 64
 	if len(text) < 2 || !isDigit(text[1]) || len(text) > 2 && isDigit(text[2]) {
 		return false
 	}
-	class = bytes.ToLower(class)
+	class = bytes.ToLower(class[max(0, len(class)-longestClass):])
 	return bytes.HasSuffix(class, []byte("cents")) || bytes.HasSuffix(class, []byte("decimal")) || bytes.HasSuffix(class, []byte("decimals")) ||
 		bytes.Contains(class, []byte("price")) && bytes.Contains(class, []byte("fraction"))
 }
