@@ -32,7 +32,8 @@ func TestScripts(t *testing.T) {
 	checkRendering(t, PlainText, [][2]string{
 		{`2 × 10<sup>30</sup> kg and 5 × 10<sup>-3</sup> m<sup>2</sup>`, "2 × 10^30 kg and 5 × 10^{-3} m^2"},
 		{`x<sub>i</sub>, x<sub>max</sub>, H<sub>2</sub>O, a<sub>i</sub>b, 10<sup>2</sup>5`, "x_i, x_{max}, H_2O, a_{i}b, 10^{2}5"},
-		{`e<sup>-x<sup>2</sup></sup>, x<sub>i</sub><sup>2</sup>, <sup>14</sup>C, 2<sup> n </sup>ways`, "e^{-x^2}, x_i^2, ^{14}C, 2 ^{n} ways"},
+		{`e<sup>-x<sup>2</sup></sup>, x<sub>i</sub><sup>2</sup>, <sup>14</sup>C, 2<sup> n </sup>ways`, "e^{-x^2}, x_i^2, ^{14}C, 2^n ways"},
+		{`10<sup> 6</sup> m, 2<sup>2<sup>2</sup></sup>, 10<sup>6</sup>,5`, "10^6 m, 2^{2^2}, 10^{6},5"},
 		{`10<span style="vertical-align: super">6</span> and CO<span class="subscript">2</span>`, "10^6 and CO_2"},
 		{`1<sup>st</sup>, 22<sup>nd</sup>, the n<sup>th</sup>, Acme<sup>®</sup>, 2<sup>e</sup>`, "1st, 22nd, the nth, Acme®, 2^e"},
 		{`<html lang=fr>le XIX<sup>e</sup> siècle, le 1<sup>er</sup>, M<sup>me</sup> Roy`, "le XIXe siècle, le 1er, Mme Roy"},
@@ -131,6 +132,8 @@ func TestCode(t *testing.T) {
 		"bare numbers":  `<pre><i>1</i>` + a + "\n<i>2</i>\n<i>3</i>" + b + `</pre>`,
 		"gutter cell":   "<table><tr><td class=linenos><pre>1\n2\n3</pre></td>\n <td class=code><div><pre>" + a + "\n\n" + b + "\n</pre></div></table>",
 		"plain cell":    "<table><tr><td><pre>1\n2\n3</pre><td><pre>" + a + "\n\n" + b + "</pre></table>",
+		"plain gutter":  "<div><div>1<br>2<br>3</div><pre>" + a + "\n\n" + b + "</pre></div>",
+		"pre lines":     `<div class="CodeMirror-code"><pre class="CodeMirror-line">` + a + `</pre><pre class="CodeMirror-line">&#8203;</pre><pre class="CodeMirror-line">` + b + "</pre></div>",
 		"gutter after":  "<div><pre>" + a + "\n\n" + b + `</pre><div class="line-numbers-wrapper"><span>1</span><br><span>2</span><br><span>3</span></div></div>`,
 		"gist": "<table>\n <tr>\n  <td class=\"blob-num\" data-line-number=1></td>\n  <td class=blob-code>" + a + "</td>\n </tr>\n" +
 			" <tr><td class=\"blob-num\"></td><td>\n</td></tr>\n <tr><td class=\"blob-num\"></td><td>" + b + "</td></tr>\n</table>",

@@ -102,7 +102,7 @@ func styleRole(style []byte) role {
 // Blocks that have line numbers go by some of the same.
 func IsGutterClass(class []byte) bool {
 	switch string(class) {
-	case "gutter", "lnt", "blob-num", "pre-numbering", "ltx_tag_listingline":
+	case "gutter", "lnt", "line-no", "line_no", "blob-num", "pre-numbering", "ltx_tag_listingline":
 		return true
 	}
 	if !mayNameGutter(class) {

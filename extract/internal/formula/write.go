@@ -54,6 +54,12 @@ func (e *expr) tex() string {
 		return e.enclosed()
 	case "mtable":
 		return e.table()
+	case "mstack", "mlongdiv":
+		rows := &expr{name: "mtable"}
+		for _, row := range e.args {
+			rows.args = append(rows.args, &expr{name: "mtr", args: []*expr{row}})
+		}
+		return rows.table()
 	case "apply":
 		return e.applied()
 	case "cn":

@@ -55,7 +55,7 @@ func (p *Parser) readCode(at int32) bool {
 		return false
 	}
 	stop := cannotBeInCode
-	if isGutterTable {
+	if class, _ := lex.Lookup(o.attrs, "class"); isGutterTable || string(class) == "CodeMirror-code" {
 		stop = nil
 	}
 	tree, after, whole := p.readTree(at, stop)
@@ -104,7 +104,8 @@ func (p *Parser) isCodeBlock(at int32, tree fragment.Tree, text []byte, after le
 	case o.tag.Is(lex.Block) && lex.HasToken(class, "fragment"):
 		return tree.FindClass("line") != nil
 	case o.tag.Is(lex.Block):
-		isListing := p.code.HadGutter || tree.FindClass("line") != nil || tree.FindClass("cm-line") != nil
+		isListing := p.code.HadGutter || tree.FindClass("line") != nil || tree.FindClass("cm-line") != nil ||
+			tree.FindClass("codemirror-line") != nil
 		return isListing || lines > 1 && bytes.ContainsAny(text, "=;{}()<>$_/#") && !code.IsProse(text)
 	case !endsLine(after):
 		return false
@@ -183,5 +184,22 @@ func (p *Parser) checkFirstCell() {
 	if _, ok := p.gutterEnd(cell); ok {
 		p.stack[table].role = codeRole | gutterRole
 		p.build()
+	}
+}
+
+// dropNumbersBefore removes the latest line if it only counts the lines of a
+// block of code, as a gutter does that no class gives away.
+func (p *Parser) dropNumbersBefore(block []byte) {
+	page := &p.page
+	last := len(page.Lines) - 1
+	if last < 0 || page.Lines[last].Kind != Paragraph {
+		return
+	}
+	numbers := page.Text(last)
+	if !isDigit(numbers[0]) || !code.CountsLines(numbers) {
+		return
+	}
+	if lines := bytes.Count(block, []byte("\n")) + 1; lines > 1 && lines == len(bytes.Fields(numbers)) {
+		page.Lines = page.Lines[:last]
 	}
 }

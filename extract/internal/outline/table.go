@@ -49,6 +49,7 @@ type openTable struct {
 	alignsText bool  // it is one line of text, as a declaration in Doxygen is
 	inHead     bool
 	hasHeader  bool
+	hasGutter  bool
 	hasRows    bool  // some line is a row of it
 	rows       int32 // begun so far
 	// below has, for each column, the first row that no cell above reaches into.
@@ -209,9 +210,11 @@ func (p *Parser) dropGutter(cells []openCell) {
 	if len(cells) != 2 || cells[1].lines != 1 || p.page.Lines[cells[1].firstLine].Kind != Code {
 		return
 	}
+	t := p.table()
 	first, end := int(cells[0].firstLine), int(cells[1].firstLine)
 	numbers := p.page.text[p.page.Lines[first].start:p.page.Lines[end-1].end]
-	if code.CountsLines(numbers) && (len(numbers) > len("99") || p.table().rows == 1) {
+	if code.CountsLines(numbers) && (len(numbers) > len("99") || t.rows == 1 || t.hasGutter) {
+		t.hasGutter = true
 		p.page.Lines = slices.Delete(p.page.Lines, first, end)
 		p.structuredLines = int32(len(p.page.Lines))
 	}

@@ -26,7 +26,9 @@ func (p *Parser) write(text []byte, indent int, hasReferences bool) {
 		return
 	}
 	if indent > 0 {
-		p.addSpace(p.stack[p.built-1].style)
+		if !p.startsScript() || indent == len(text) {
+			p.addSpace(p.stack[p.built-1].style)
+		}
 		text = text[indent:]
 	}
 	if len(text) == 0 || p.build() {
@@ -53,6 +55,13 @@ func (p *Parser) write(text []byte, indent int, hasReferences bool) {
 	}
 	p.lastElement = o.element
 	p.count(p.appendText(text, p.notedStyle(style, text)))
+}
+
+// startsScript reports whether a <sup> or <sub> has just begun. Editors leave
+// spaces there, which would part it from its base.
+func (p *Parser) startsScript() bool {
+	tag := p.current().tag
+	return (tag == lex.Sup || tag == lex.Sub) && int(p.built) < len(p.stack)
 }
 
 // overline gives each letter and digit of text a combining line, as in 0.3̅.
@@ -280,6 +289,9 @@ func (p *Parser) writeBlock(text []byte, kind Kind, language []byte) {
 		return
 	}
 	page := &p.page
+	if kind == Code && len(p.tables) == 0 {
+		p.dropNumbersBefore(text)
+	}
 	page.text = append(page.text, text...)
 	p.count(measure(text))
 	p.line.Kind = kind

@@ -72,7 +72,7 @@ func (r *Renderer) writeScript(dst *styled, script, rest styled, depth int) {
 		if isRaised {
 			mark = "^"
 		}
-		if needsBraces(text, base, rest) {
+		if needsBraces(text, base, rest) || script.styles[len(text)-1].Script(depth+1) != outline.Baseline {
 			enclose(mark+"{", "}")
 		} else {
 			enclose(mark, "")
@@ -185,7 +185,7 @@ func needsBraces(text []byte, base rune, rest styled) bool {
 	case base == ' ':
 		return true
 	case isNumber(text):
-		return unicode.IsDigit(next) && rest.styles[0]&outline.Scripts == 0 || next == '.' && isDigit(rest.at(1))
+		return unicode.IsDigit(next) && rest.styles[0]&outline.Scripts == 0 || (next == '.' || next == ',') && isDigit(rest.at(1))
 	}
 	return utf8.RuneCount(text) > 1 || next < utf8.RuneSelf && isWordRune(next) && rest.styles[0]&outline.Scripts == 0
 }
