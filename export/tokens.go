@@ -15,15 +15,14 @@ import (
 
 	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/corpus/tokenfile"
+	"github.com/refinedweb-go/refinedweb/internal/spanfield"
 	"github.com/refinedweb-go/refinedweb/phase"
 	"github.com/refinedweb-go/refinedweb/sample"
 	"github.com/refinedweb-go/refinedweb/tokenizer"
 )
 
 const (
-	// spansField is where the stage exact lists what it masked, in code points.
-	spansField = "exact_spans"
-	// spansTag marks a document that has that field.
+	// spansTag marks a document that has a list of masked spans.
 	spansTag = "spans"
 	// Counters of the tokens that a loss mask hides, and of the documents whose spans found none.
 	maskedTokens      = "masked_tokens"
@@ -109,13 +108,13 @@ func (f *tokenFormat) Pack(doc refinedweb.Document, notes *refinedweb.Notes) (sa
 	record.Data = binary.AppendUvarint(make([]byte, 0, binary.MaxVarintLen64+size), uint64(size))
 	record.Data = tokenfile.Append(record.Data, ids, f.files.Width)
 
-	value, ok := doc.Fields.Get(spansField)
+	value, ok := doc.Fields.Get(spanfield.Characters)
 	switch {
 	case !ok:
 	case f.files.Format == tokenfile.Nanotron:
 		loss, err := f.lossMask(doc.Text, ids, value)
 		if err != nil {
-			return record, fmt.Errorf("%s: %w", spansField, err)
+			return record, fmt.Errorf("%s: %w", spanfield.Characters, err)
 		}
 		notes.Count(maskedTokens, int64(bytes.Count(loss, []byte{0})))
 		record.Data = append(record.Data, loss...)

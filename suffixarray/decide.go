@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/refinedweb-go/refinedweb"
+	"github.com/refinedweb-go/refinedweb/internal/spanfield"
 	"github.com/refinedweb-go/refinedweb/internal/text/prose"
 	"github.com/refinedweb-go/refinedweb/internal/tokens"
 )
@@ -119,8 +120,8 @@ func (d decider) evidence(m marked, result Result) *refinedweb.Document {
 
 // setSpans lists spans as JSON arrays of [start, end].
 func setSpans(fields *refinedweb.Fields, spans []Span) {
-	fields.SetJSON(spansField, spansJSON(spans, func(s Span) (int, int) { return s.CharStart, s.CharEnd }))
-	fields.SetJSON(byteSpansField, spansJSON(spans, func(s Span) (int, int) { return s.Start, s.End }))
+	fields.SetJSON(spanfield.Characters, spansJSON(spans, func(s Span) (int, int) { return s.CharStart, s.CharEnd }))
+	fields.SetJSON(spanfield.Bytes, spansJSON(spans, func(s Span) (int, int) { return s.Start, s.End }))
 }
 
 func spansJSON(spans []Span, bounds func(Span) (start, end int)) string {

@@ -17,6 +17,7 @@ import (
 	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/internal/display"
 	"github.com/refinedweb-go/refinedweb/internal/fingerprint"
+	"github.com/refinedweb-go/refinedweb/internal/spanfield"
 	"github.com/refinedweb-go/refinedweb/phase"
 )
 
@@ -28,8 +29,6 @@ const (
 
 // The names of the stage's fields and counters.
 const (
-	spansField       = "exact_spans"
-	byteSpansField   = "exact_byte_spans"
 	verdictField     = "exact_verdict"
 	tooShortCounter  = "protected_too_short"
 	uncheckedCounter = "annotated_copies_unchecked"
@@ -93,10 +92,7 @@ func annotatedReason(doc refinedweb.Document) string {
 func (s stage) columns() []refinedweb.Column {
 	var columns []refinedweb.Column
 	if s.Annotate || s.Strategy == Mask {
-		span := refinedweb.Column{Kind: refinedweb.KindList, Of: []refinedweb.Column{{Kind: refinedweb.KindInt}}}
-		for _, name := range []string{spansField, byteSpansField} {
-			columns = append(columns, refinedweb.Column{Name: name, Kind: refinedweb.KindList, Of: []refinedweb.Column{span}})
-		}
+		columns = spanfield.Columns()
 	}
 	if s.Annotate {
 		columns = append(columns, refinedweb.Column{Name: verdictField, Kind: refinedweb.KindString})

@@ -168,3 +168,19 @@ for folder in sys.argv[1:]:
 		t.Errorf("got\n%swant\n%s%v\n%s", got, want, err, &said)
 	}
 }
+
+func TestDuckDBReadsSpansThatPassedThroughAnotherJob(t *testing.T) {
+	if _, err := exec.LookPath("duckdb"); err != nil {
+		t.Skip("needs duckdb")
+	}
+	in := recordFolder(t, 3,
+		func(int) map[string]any { return map[string]any{"text": "Plain.", "exact_spans": [][]int{}} },
+		func(int) map[string]any { return map[string]any{"text": "Masked.", "exact_spans": [][]int{{0, 4}}} })
+	for _, verb := range []string{"select --where=true", "export --no-shuffle --shard-size=4"} {
+		output, _ := runJob(t, append(strings.Fields(verb), "--format=parquet", in)...)
+		query := fmt.Sprintf("SELECT count(*), sum(exact_spans[1][2]) FROM '%s/data/**/*.parquet'", output)
+		if got := testkit.Output("duckdb", "-csv", "-noheader", "-c", query); got != "6,12" {
+			t.Errorf("%s: %s", verb, got)
+		}
+	}
+}

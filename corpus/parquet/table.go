@@ -12,6 +12,7 @@ import (
 
 	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/corpus/internal/jsonl"
+	"github.com/refinedweb-go/refinedweb/internal/spanfield"
 )
 
 // A table works out the schema of a file from its documents.
@@ -195,7 +196,20 @@ func (c *column) appendType(elements []format.SchemaElement, rows int64) []forma
 	case keeps && c.declared.repetition() != format.Repeated:
 		return append(elements, nullable(c.declared.elements)...)
 	}
+	c.seedSpans()
 	return c.appendElements(elements)
+}
+
+// seedSpans gives a column of spans from an earlier job its type, if every list is empty.
+func (c *column) seedSpans() {
+	if c.seen != kindList || c.element.seen != 0 {
+		return
+	}
+	for _, typed := range spanfield.Columns() {
+		if typed.Name == c.name {
+			c.seed(typed)
+		}
+	}
 }
 
 // nullable returns the type of a column, without the demand that it have a value.
