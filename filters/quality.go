@@ -115,7 +115,21 @@ func (q Quality) Stage() refinedweb.Stage {
 		return judge(q.measure(make([]refinedweb.Measure, 0, maxMeasures), doc.Text, label), notes)
 	})
 	step = declare(step, q.measure(nil, "", "en"))
-	return refinedweb.Versioned(2, langtag.Advise(step))
+	return refinedweb.Versioned(2, suspectLanguage(langtag.Advise(step)))
+}
+
+// suspectLanguage adds a hint for when most documents lack their stop words.
+func suspectLanguage(stage refinedweb.Stage) refinedweb.Stage {
+	const hint = "most documents lack the stop words of the language that they were taken for: if they are in another, name it with --lang"
+	return refinedweb.With(stage, func(info *refinedweb.Info) {
+		advice := info.Advice
+		info.Advice = func(report *refinedweb.StageReport) []string {
+			if 2*report.Rejected["few_stop_words"] > report.DocsIn {
+				return append(advice(report), hint)
+			}
+			return advice(report)
+		}
+	})
 }
 
 func (q *Quality) measure(dst []refinedweb.Measure, text, label string) []refinedweb.Measure {

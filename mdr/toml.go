@@ -55,10 +55,13 @@ func (c *Config) ReadTOML(r io.Reader) error {
 func explainSyntax(text []byte, bad *toml.DecodeError) error {
 	line, column := bad.Position()
 	lines := bytes.Split(text, []byte("\n"))
-	rest := lines[min(line, len(lines))-1]
-	rest = rest[min(column-1, len(rest)):]
+	whole := lines[min(line, len(lines))-1]
+	at := min(column-1, len(whole))
+	before, rest := whole[:at], whole[at:]
 	cause := strings.TrimPrefix(bad.Error(), "toml: ")
 	switch r, size := utf8.DecodeRune(rest); {
+	case ('a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || r == '/') && bytes.HasSuffix(bytes.TrimSpace(before), []byte("=")):
+		cause = "text must stand between quotes, and true and false are in lower case"
 	case r < utf8.RuneSelf || size == 0:
 	case size == 1:
 		cause = "the file is not UTF-8: save it as that"

@@ -25,7 +25,7 @@ func TestTOMLMistakesAreNamed(t *testing.T) {
 		"quality = 3":                                      "quality must be a table",
 		"[[classifier]]\nname = 3":                         "classifier.name must be text",
 		"[remote]\ntoken = 'SECRET'\nretries = ":           "line 3",
-		"[remote]\ntoken = SECRET":                         "line 2",
+		"[remote]\ntoken = SECRET":                         "line 2, column 9: text must stand between quotes",
 	} {
 		c := mdr.Default()
 		got := fmt.Sprint(c.ReadTOML(strings.NewReader(text)))
