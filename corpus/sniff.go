@@ -8,8 +8,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/corpus/internal/unpack"
 	"github.com/refinedweb-go/refinedweb/corpus/internal/warc"
+	"github.com/refinedweb-go/refinedweb/internal/text/langtag"
 )
 
 const (
@@ -117,11 +119,18 @@ func neverEmpty(name string) bool {
 // DefaultFormat returns the format in which to write an input's documents: its
 // own if that can be written, and else [JSONLGzip]. It goes by the name, and
 // opens a local file whose name leaves doubt.
-func DefaultFormat(input Input) Format {
+//
+// Plain text has no fields, so it gives way to JSON Lines if stages add columns
+// other than the language.
+func DefaultFormat(input Input, added ...refinedweb.Column) Format {
 	n := parseName(input.Name)
 	local := input.Size >= 0 && !strings.Contains(input.Name, "://")
 	if local && (n.codec == nil || n.codec.Magic == nil) {
 		n = peekFormat(input, n)
+	}
+	isWanted := func(column refinedweb.Column) bool { return !strings.HasPrefix(column.Name, langtag.Field) }
+	if n.codec != nil && n.codec.Format == Text && slices.ContainsFunc(added, isWanted) {
+		n.codec = JSONL.parse().codec
 	}
 	if format := n.format(); format != "" {
 		return format

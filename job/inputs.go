@@ -146,7 +146,7 @@ func (w *workspace) list(ctx context.Context, m *manifest, args []string) ([]inp
 	if inputs == nil {
 		return nil, fmt.Errorf("there is no input outside the output %s", w.Output)
 	}
-	for i, shard := range filename.Shards(files(inputs), w.Format) {
+	for i, shard := range filename.Shards(files(inputs), w.Format, w.all.Columns) {
 		inputs[i].Shard = shard
 	}
 	return inputs, nil

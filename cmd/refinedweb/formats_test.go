@@ -39,3 +39,20 @@ func TestPlainTextComesOutAsPlainText(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestPlainTextGivesWayToFieldsThatAreAskedFor(t *testing.T) {
+	input := file(t, "a.txt", "One document.\n\nAnother one.\n")
+	output, _ := runJob(t, "filter", "--annotate", input)
+	if got := content(t, output, "data", "a.jsonl"); strings.Count(got, `"verdict"`) != 2 {
+		t.Errorf("got %q", got)
+	}
+	output, _ = runJob(t, "run", "--stages", "language", input)
+	content(t, output, "data", "a.txt")
+}
+
+func TestTextInAnotherLanguageGetsAHint(t *testing.T) {
+	const german = "Der schnelle braune Fuchs springt über den faulen Hund und läuft dann weiter durch den großen Wald, wo er seine " +
+		"Familie trifft. Dort gibt es viel zu essen und zu trinken. Am nächsten Morgen fährt der Bürgermeister mit dem Zug nach " +
+		"Berlin, weil er dort eine Rede über die Zukunft der Landwirtschaft halten soll."
+	expect(t, 0, []string{"filter", "-o", "-", file(t, "de.txt", german)}, "name it with --lang")
+}

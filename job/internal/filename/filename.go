@@ -13,12 +13,13 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/corpus"
 )
 
 // Shards returns the name of each input's shard: its path below the inputs'
 // common folder, with the extension of the format, or of the input's default.
-func Shards(inputs []corpus.Input, format corpus.Format) []string {
+func Shards(inputs []corpus.Input, format corpus.Format, added []refinedweb.Column) []string {
 	paths := make([][]string, len(inputs))
 	for i, in := range inputs {
 		paths[i] = elements(in.Name)
@@ -35,7 +36,7 @@ func Shards(inputs []corpus.Input, format corpus.Format) []string {
 		name := path.Join(paths[i][common:]...)
 		wanted := format
 		if wanted == "" {
-			wanted = corpus.DefaultFormat(in)
+			wanted = corpus.DefaultFormat(in, added...)
 		}
 		if own, _ := corpus.FormatOf(name); own != wanted {
 			stem, _ := corpus.SplitExtension(name)
