@@ -50,7 +50,7 @@ func sampleTokens(doc *Document, countTokens func(string) int) TokenSample {
 	if doc.Text == "" {
 		return sample
 	}
-	weight := min(max(2*doc.Origin.Position, shortestStretch), longestStretch)
+	weight := min(max(doc.Origin.Position, 1)*shortestStretch, longestStretch)
 	stretch := int(weight) * windowBytes
 
 	// The first window may start before the text, or its first bytes would be drawn too seldom.

@@ -132,12 +132,26 @@ func Map[Out any](t *Task, in iter.Seq[refinedweb.Document], work func(worker in
 // MapSized is [Map] for any items. Size gives the bytes that an item and its
 // result hold, which bounds how far it reads ahead.
 func MapSized[In, Out any](t *Task, in iter.Seq[In], size func(In) int, work func(worker int, item In) Out) iter.Seq[Out] {
-	return ordered.Map(t, in, size, func(worker int, item In) Out {
-		start := time.Now()
-		out := work(worker, item)
-		t.Notes().Spend(time.Since(start))
-		return out
-	})
+	return func(yield func(Out) bool) {
+		// Each worker sums its own time, in a cache line of its own.
+		workers := make([]struct {
+			spent time.Duration
+			_     [56]byte
+		}, t.Workers())
+		defer func() {
+			for _, worker := range workers {
+				t.Notes().Spend(worker.spent)
+			}
+		}()
+		began := time.Now()
+		timed := func(worker int, item In) Out {
+			start := time.Since(began)
+			out := work(worker, item)
+			workers[worker].spent += time.Since(began) - start
+			return out
+		}
+		ordered.Map(t, in, size, timed)(yield)
+	}
 }
 
 // AppendDocument appends a whole document to dst, for [ReadDocument].

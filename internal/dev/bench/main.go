@@ -44,6 +44,7 @@ var rows = []row{
 	{"filter --annotate: times the CPU of filter", "internal/dev/bench", "Annotate", "3x", "x-cpu", 1.3, true},
 	{"select --where: times the CPU of --stages none", "internal/dev/bench", "Where", "5x", "x-cpu", 1 / 0.8, true},
 	{"Two cores: times one core's speed", "internal/dev/bench", "Cores", "2x", "x-faster", 1.85, false},
+	{"Many files: percent of CPU time that is serial", "internal/dev/bench", "SerialShare/files=256", "1x", "%-serial", 1, true},
 	{"1,000 files: times the CPU of 10", "internal/dev/bench", "ManyFiles", "3x", "x-cpu", 1.1, true},
 	{"10,000 files: times the CPU of 1,000 such", "internal/dev/bench", "TenTimesTheFiles", "1x", "x-cpu", 11, true},
 }

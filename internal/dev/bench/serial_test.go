@@ -31,7 +31,12 @@ import (
 const manyCores = 64
 
 // pooled matches the stack of a goroutine that is one of many.
-var pooled = regexp.MustCompile(`ordered\.\(\*pool\[.*\]\)\.serve|blockzip\.\(\*Writer\)\.\w+\.func|unpack\.\(\*\w+\)\.\w+\.func|runtime\.gcAssistAlloc`)
+var pooled = regexp.MustCompile(strings.Join([]string{
+	`ordered\.\(\*pool\[.*\]\)\.serve`,
+	`blockzip\.\(\*block\)\.compress`,
+	`unpack\.\(\*batch\)\.inflate`,
+	`runtime\.gcAssistAlloc`,
+}, "|"))
 
 var sampleHead = regexp.MustCompile(`(?m)^ +task: +(\S+):(\d+)\n +([\d.]+\w+) `)
 
@@ -103,15 +108,18 @@ func reportSerialShare(b *testing.B, j job.Job) {
 func BenchmarkSerialShare(b *testing.B) {
 	dedup := mdr.Default()
 	dedup.Only("minhash", "exact")
-	const textBytes = 1e9
+	manuals := texts(b, crawl(b))
+	textBytes := 10 * len(strings.Join(manuals, ""))
 	for _, files := range []int{1, 256} {
-		b.Run(fmt.Sprintf("dedup,files=%d", files), func(b *testing.B) {
-			input := writeTexts(b, mixture(texts(b, crawl(b)), textBytes), textBytes/files+1, corpus.JSONL)
-			reportSerialShare(b, job.Job{Stages: stagesOf(b, dedup), Inputs: []string{input}})
-		})
-		b.Run(fmt.Sprintf("run,files=%d", files), func(b *testing.B) {
-			input := writePages(b, documents(b, crawl(b)), files)
-			reportSerialShare(b, job.Job{Stages: stagesOf(b, mdr.Default()), Inputs: []string{input}})
+		b.Run(fmt.Sprint("files=", files), func(b *testing.B) {
+			b.Run("dedup", func(b *testing.B) {
+				input := writeTexts(b, mixture(manuals, textBytes), textBytes/files+1, corpus.JSONL)
+				reportSerialShare(b, job.Job{Stages: stagesOf(b, dedup), Inputs: []string{input}})
+			})
+			b.Run("run", func(b *testing.B) {
+				input := writePages(b, documents(b, crawl(b)), files)
+				reportSerialShare(b, job.Job{Stages: stagesOf(b, mdr.Default()), Inputs: []string{input}})
+			})
 		})
 	}
 }
