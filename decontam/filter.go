@@ -21,7 +21,7 @@ type filter []uint64
 
 // newFilter returns a filter with room for so many anchors.
 func newFilter(anchors int) filter {
-	return make(filter, max(1<<bits.Len(uint(anchors*groupSize/6)), 1<<12))
+	return make(filter, max(1<<bits.Len(uint(anchors*groupSize/10)), 1<<12))
 }
 
 func hashCore(core *[coreSize]byte) uint64 {

@@ -191,6 +191,8 @@ func (b *builder) noteAsking(it item) {
 }
 
 func (b *builder) finish() *Index {
+	b.letters = slices.Clone(b.letters) // without the room to grow
+	b.texts = slices.Clone(b.texts)
 	for i := range b.items {
 		it := &b.items[i]
 		b.classify(it)
