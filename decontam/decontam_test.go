@@ -62,6 +62,7 @@ var quiz = Benchmark{Name: "quiz", Items: []Item{
 	{ID: "arabic", Question: "اشترى أحمد خمسة كتب من المكتبة وكان ثمن الكتاب الواحد سبعة دنانير فكم دفع أحمد ثمنا للكتب كلها؟"},
 	{ID: "tex", Question: `Let $\theta = \frac{\pi}{7}$. Find $\sqrt{\dfrac{\cos\theta \cdot \cos 2\theta}{\left(1 - \sin 3\theta\right)}} \times \frac{5}{12}$ as a decimal rounded to four places.`},
 	{ID: "symbols", Question: "Solve (α × β) / √2 ≤ 3π/4 for α, if β = π/8.", Answers: []string{"6√2"}},
+	{ID: "html", Question: `<p class="stem">Is 10<sup>3</sup>&nbsp;&lt;&nbsp;2<sup>10</sup> in <strong>every</strong> base? See https://maths.example/bases/large-powers</p>`, Answers: []string{"Not in base two"}},
 	{ID: "too short", Question: "What is 2 + 2?", Answers: []string{"3", "4"}},
 	{ID: "all stock", Question: "Which of the following statements is correct?", Answers: []string{"I only", "II only", "Both I and II"}},
 }}
@@ -110,6 +111,7 @@ func TestFind(t *testing.T) {
 		{"tex", "Let θ = π/7. Find √(cos θ · cos 2θ / (1 − sin 3θ)) × 5/12 as a decimal rounded to four places."},
 		{"tex", strings.ToUpper(strings.ReplaceAll(quiz.Items[15].Question, `\`, ""))},
 		{"symbols", `Solve $\frac{\alpha\times\beta}{\sqrt{2}} \le \frac{3\pi}{4}$ for $\alpha$, if $\beta=\frac{\pi}{8}$. $6\sqrt{2}$`},
+		{"html", "Is 10^3 < 2^{10} in every base? See\nNot in base two"},
 		{"", "What is 2 + 2? 3 or 4?"},
 		{"", "Which of the following statements is correct? I only, II only, or both I and II?"},
 	} {

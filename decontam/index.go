@@ -42,8 +42,8 @@ type Summary struct {
 func (x *Index) Benchmarks() []Summary { return slices.Clone(x.benchmarks) }
 
 // An item is an [Item] as it is sought. Its texts are neighbours in Index.texts:
-// the question, the answers, and perhaps the passage. One with TeX is sought in
-// two spellings (tex.go), which are neighbours in Index.items.
+// the question, the answers, and perhaps the passage. One with markup is sought in
+// two spellings (printed.go), which are neighbours in Index.items.
 type item struct {
 	id                        string
 	benchmark, number         uint32 // the number counts from 0 in the benchmark

@@ -2,9 +2,11 @@ package decontam
 
 // A formula is TeX in one place and plain symbols in another: \frac{\pi}{2} and
 // π/2. So items and documents that have TeX are compared in two spellings: as
-// they are written, and as they are printed.
+// they are written, and as they are printed. So are items that have HTML.
 
 import (
+	"html"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -66,11 +68,20 @@ func printed(text string) string {
 
 func isASCIILetter(c byte) bool { return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' }
 
-// printedItem returns an item as it is printed, and whether that differs.
+// unprinted matches the common tags of HTML, and URLs, which extraction deletes.
+var unprinted = regexp.MustCompile(`</?(?:p|br|b|i|u|em|strong|sup|sub|span|div|code|pre|a|img|ul|ol|li|table|tr|td|th)(?: [^<>]*=[^<>]*| ?/)?>|https?://\S+`)
+
+// printedItem returns an item as a page would show it, and whether that differs.
 func printedItem(it Item) (Item, bool) {
-	p := Item{Question: printed(it.Question), Passage: printed(it.Passage)}
+	show := func(text string) string {
+		if strings.Contains(text, "<") || strings.Contains(text, "://") {
+			text = unprinted.ReplaceAllString(text, " ")
+		}
+		return printed(html.UnescapeString(text))
+	}
+	p := Item{Question: show(it.Question), Passage: show(it.Passage)}
 	for _, answer := range it.Answers {
-		p.Answers = append(p.Answers, printed(answer))
+		p.Answers = append(p.Answers, show(answer))
 	}
 	return p, p.Question != it.Question || p.Passage != it.Passage || !slices.Equal(p.Answers, it.Answers)
 }
