@@ -5,6 +5,7 @@ package minhash
 //
 //	chunk = band count u64(key)*               each document has a key
 //	      | band (64 + count) mask u64(key)*   only those whose bit is set in the mask
+//	      | band (128 + count)                 none of any number of documents
 
 import (
 	"encoding/binary"
@@ -34,25 +35,34 @@ func (s *stage) families(t *phase.Task) []family {
 // A keysWriter turns keys by document into keys by band.
 type keysWriter struct {
 	out      *spill.Writer
-	families []family
-	count    int          // documents in the pending chunk
-	pending  [][][]uint64 // for each family, the keys of those that have any
-	masks    []uint64     // for each family, which those are
+	families []pendingKeys
+	count    int // documents in the pending chunk
 	chunk    []byte
 }
 
+// pendingKeys are the unwritten keys of one family.
+type pendingKeys struct {
+	family
+	skipped int        // documents before the chunk, none of which has keys
+	keys    [][]uint64 // of the chunk's documents that have any
+	mask    uint64     // which those are
+}
+
 func createKeys(t *phase.Task, families []family) (*keysWriter, error) {
-	n := len(families)
-	out, err := t.Create(keysKind, families[n-1].hi, min(t.Memory()/4, 32<<20))
-	return &keysWriter{out: out, families: families, pending: make([][][]uint64, n), masks: make([]uint64, n)}, err
+	out, err := t.Create(keysKind, families[len(families)-1].hi, min(t.Memory()/4, 32<<20))
+	w := &keysWriter{out: out}
+	for _, f := range families {
+		w.families = append(w.families, pendingKeys{family: f})
+	}
+	return w, err
 }
 
 // add takes a document's keys in each family, and keeps them until the chunk is full.
 func (w *keysWriter) add(keys ...[]uint64) {
 	for i := range w.families {
-		if keys[i] != nil {
-			w.pending[i] = append(w.pending[i], keys[i])
-			w.masks[i] |= 1 << w.count
+		if p := &w.families[i]; keys[i] != nil {
+			p.keys = append(p.keys, keys[i])
+			p.mask |= 1 << w.count
 		}
 	}
 	w.count++
@@ -62,28 +72,48 @@ func (w *keysWriter) add(keys ...[]uint64) {
 }
 
 func (w *keysWriter) flush() {
-	for i, family := range w.families {
-		header := appendNumbers(nil, uint64(w.count))
-		if len(w.pending[i]) < w.count {
-			header = appendNumbers(nil, uint64(chunkSize+w.count), w.masks[i])
+	for i := range w.families {
+		p := &w.families[i]
+		if len(p.keys) == 0 {
+			p.skipped += w.count
+			continue
 		}
-		for band := family.lo; band < family.hi; band++ {
-			chunk := append(appendNumbers(w.chunk[:0], uint64(band)), header...)
-			for _, keys := range w.pending[i] {
-				chunk = binary.LittleEndian.AppendUint64(chunk, keys[band-family.lo])
-			}
-			w.out.Append(band, chunk)
-			w.chunk = chunk
+		w.writeSkipped(p)
+		if len(p.keys) == w.count {
+			w.writeChunks(p.family, p.keys, uint64(w.count))
+		} else {
+			w.writeChunks(p.family, p.keys, uint64(chunkSize+w.count), p.mask)
 		}
-		w.pending[i] = w.pending[i][:0]
-		w.masks[i] = 0
+		p.keys = p.keys[:0]
+		p.mask = 0
 	}
 	w.count = 0
 }
 
+func (w *keysWriter) writeSkipped(p *pendingKeys) {
+	if p.skipped > 0 {
+		w.writeChunks(p.family, nil, uint64(2*chunkSize+p.skipped))
+		p.skipped = 0
+	}
+}
+
+// writeChunks writes a chunk to each band of a family.
+func (w *keysWriter) writeChunks(f family, documents [][]uint64, header ...uint64) {
+	for band := f.lo; band < f.hi; band++ {
+		chunk := appendNumbers(w.chunk[:0], uint64(band))
+		chunk = appendNumbers(chunk, header...)
+		for _, keys := range documents {
+			chunk = binary.LittleEndian.AppendUint64(chunk, keys[band-f.lo])
+		}
+		w.out.Append(band, chunk)
+		w.chunk = chunk
+	}
+}
+
 func (w *keysWriter) commit() error {
-	if w.count > 0 {
-		w.flush()
+	w.flush()
+	for i := range w.families {
+		w.writeSkipped(&w.families[i])
 	}
 	return w.out.Commit()
 }
@@ -92,7 +122,7 @@ func (w *keysWriter) commit() error {
 type chunk struct {
 	band  int
 	first uint64 // the document of the mask's lowest bit
-	count uint64 // of the documents that the mask spans
+	count uint64 // of the documents that the chunk spans
 	mask  uint64
 	keys  []byte // one for each bit of the mask
 }
@@ -100,16 +130,20 @@ type chunk struct {
 func (c *chunk) read(in *spill.Stream) {
 	c.band = int(in.Uvarint())
 	c.count = in.Uvarint()
-	c.mask = 1<<c.count - 1
-	if c.count > chunkSize {
+	switch {
+	case c.count <= chunkSize:
+		c.mask = 1<<c.count - 1
+	case c.count <= 2*chunkSize:
 		c.count -= chunkSize
 		c.mask = in.Uvarint()
+	default:
+		c.count -= 2 * chunkSize
+		c.mask = 0
 	}
 	c.keys = in.Next(c.keys[:0], keySize*bits.OnesCount64(c.mask))
 }
 
 func (c *chunk) appendKeys(dst []uint64) []uint64 {
-	dst = slices.Grow(dst, chunkSize)
 	for rest := c.keys; len(rest) >= keySize; rest = rest[keySize:] {
 		dst = append(dst, binary.LittleEndian.Uint64(rest))
 	}
@@ -132,7 +166,7 @@ func readKeys(t *phase.Task, docs numbering, lo, hi int, visit func(*chunk)) err
 		end := docs.starts[shard+1]
 		for chunks := 1; in.More(); chunks++ {
 			c.read(in)
-			if in.Err() != nil || c.band < lo || c.band >= hi || c.count > min(chunkSize, end-next[c.band-lo]) {
+			if in.Err() != nil || c.band < lo || c.band >= hi || c.count > end-next[c.band-lo] {
 				return mismatch(t, keysKind, shard)
 			}
 			c.first = next[c.band-lo]

@@ -74,10 +74,11 @@ func (l *linker) linkRange(lo, hi int) error {
 	// Enough to make a read long beside the cost of opening a shard's file.
 	worthLoading := int64(len(l.docs.starts))*(256<<10)/(keySize*total) + 1
 	keys := make([][]uint64, min(fit, worthLoading, int64(hi-lo)))
-	var (
-		docs    []uint64
-		repeats sieve
-	)
+	for i := range keys {
+		keys[i] = make([]uint64, 0, total)
+	}
+	docs := make([]uint64, 0, total)
+	var repeats sieve
 	for ; lo < hi; lo += len(keys) {
 		keys = keys[:min(len(keys), hi-lo)]
 		docs = docs[:0]

@@ -157,6 +157,20 @@ func TestVerifiedOutputIsTheSameWhateverTheMeans(t *testing.T) {
 	}
 }
 
+func TestRunsOfShortAndLongTextsKeepTheirPlaces(t *testing.T) {
+	rng := rand.New(rand.NewPCG(8, 8))
+	var texts []string
+	for _, words := range []int{20, 500, 20} {
+		for range 3*chunkSize + 5 {
+			texts = append(texts, prose(rng, words))
+		}
+	}
+	o := run(t, refinedweb.Pipeline{}, Default().Stage(), slices.Concat(texts, texts))
+	if len(o.out) != len(texts) || o.out[len(texts)-1].Text != texts[len(texts)-1] {
+		t.Errorf("%d of %d different texts stay", len(o.out), len(texts))
+	}
+}
+
 func TestHugeBucketCostsFewComparisons(t *testing.T) {
 	const n = 40_000 // more than two slices
 	stem := prose(rand.New(rand.NewPCG(7, 7)), 30)
