@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"strconv"
 
+	"github.com/refinedweb-go/refinedweb/extract/internal/ascii"
 	"github.com/refinedweb-go/refinedweb/extract/internal/fragment"
 	"github.com/refinedweb-go/refinedweb/extract/internal/lex"
 )
@@ -179,15 +180,14 @@ func (r *Reader) countWords() {
 	r.words = append(r.words[:0], 0)
 	count := int32(0)
 	for i := range r.tree {
-		if node := &r.tree[i]; node.IsText() && (isLetter(node.Data) || !OnlyNumbers(node.Data)) {
+		if node := &r.tree[i]; node.IsText() && (startsWithLetter(node.Data) || !OnlyNumbers(node.Data)) {
 			count++
 		}
 		r.words = append(r.words, count)
 	}
 }
 
-// isLetter reports whether text starts with an ASCII letter.
-func isLetter(text []byte) bool { return len(text) > 0 && text[0]|0x20-'a' < 26 }
+func startsWithLetter(text []byte) bool { return len(text) > 0 && ascii.IsLetter(text[0]) }
 
 func (r *Reader) onlyNumbers(at int) bool { return r.words[at] == r.words[at+len(r.tree.At(at))] }
 
@@ -236,7 +236,7 @@ func (r *Reader) numbersCountLines() bool {
 		if number.block {
 			lines--
 		}
-		setApart = setApart || number.block || isLetter(r.text[min(number.end, len(r.text)):])
+		setApart = setApart || number.block || startsWithLetter(r.text[min(number.end, len(r.text)):])
 	}
 	return setApart && len(r.numbers) >= lines
 }

@@ -3,6 +3,7 @@ package code
 import (
 	"bytes"
 
+	"github.com/refinedweb-go/refinedweb/extract/internal/ascii"
 	"github.com/refinedweb-go/refinedweb/extract/internal/lex"
 )
 
@@ -63,11 +64,11 @@ func validLanguage(name []byte) []byte {
 		"container", "block", "code", "tab", "table", "numberSource":
 		return nil
 	}
-	if !isLetter(name) || len(name) > longest {
+	if !startsWithLetter(name) || len(name) > longest {
 		return nil
 	}
-	for i, c := range name {
-		if !isLetter(name[i:]) && bytes.IndexByte([]byte(digits+"+#-_."), c) < 0 {
+	for _, c := range name {
+		if !ascii.IsAlphanumeric(c) && bytes.IndexByte([]byte("+#-_."), c) < 0 {
 			return nil
 		}
 	}
@@ -128,7 +129,7 @@ func IsProse(text []byte) bool {
 			case word[0] >= 0xe0:
 				words += 1 + len(word)/bytesPerWideWord
 				stops += bytes.Count(word, []byte("。"))
-			case isLetter(word) || word[0] >= 0x80:
+			case startsWithLetter(word) || word[0] >= 0x80:
 				words++
 			}
 			if bytes.ContainsAny(word[len(word)-1:], sentenceStopBytes) {

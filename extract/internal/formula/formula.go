@@ -6,7 +6,11 @@
 // expression tree, which is then written as TeX.
 package formula
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/refinedweb-go/refinedweb/extract/internal/ascii"
+)
 
 // A Formula is TeX on one line, without delimiters. It is empty if there is none.
 type Formula struct {
@@ -114,13 +118,9 @@ func HasDelimiter(text string) bool {
 
 func hasCommand(text string) bool {
 	for i := range len(text) - 2 {
-		if text[i] == '\\' && isLetter(text[i+1]) && isLetter(text[i+2]) {
+		if text[i] == '\\' && ascii.IsLetter(text[i+1]) && ascii.IsLetter(text[i+2]) {
 			return true
 		}
 	}
 	return false
 }
-
-func isLetter(c byte) bool { return c|0x20-'a' < 26 }
-
-func isDigit(c byte) bool { return c-'0' < 10 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/refinedweb-go/refinedweb/extract/internal/ascii"
 	"github.com/refinedweb-go/refinedweb/extract/internal/lex"
 )
 
@@ -102,7 +103,7 @@ func hasExponent(text string) bool {
 		return false
 	}
 	last, first := base[len(base)-1], exponent[0]
-	return (isLetter(last) || isDigit(last) || last == ')') && (isLetter(first) || isDigit(first) || first == '{' || first == '(')
+	return (ascii.IsAlphanumeric(last) || last == ')') && (ascii.IsAlphanumeric(first) || first == '{' || first == '(')
 }
 
 // isDescription spots the text of an image that only says what the image is.

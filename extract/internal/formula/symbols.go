@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/refinedweb-go/refinedweb/extract/internal/ascii"
 	"github.com/refinedweb-go/refinedweb/extract/internal/lex"
 )
 
@@ -21,7 +22,7 @@ func (e *expr) token() string {
 	if command, ok := variants[lex.Value(e.attrs, "mathvariant")]; ok && tex != "" {
 		return command + "{" + tex + "}"
 	}
-	isWord := len(text) > 1 && !strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf || !isLetter(byte(r)) })
+	isWord := len(text) > 1 && !strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf || !ascii.IsLetter(byte(r)) })
 	if isWord && e.name == "mi" {
 		return `\mathrm{` + text + "}"
 	}
@@ -154,7 +155,7 @@ var symbols = func() map[rune]string {
 func hasSymbolCommand(text string) bool {
 	for _, part := range strings.Split(text, `\`)[1:] {
 		end := 0
-		for end < len(part) && isLetter(part[end]) {
+		for end < len(part) && ascii.IsLetter(part[end]) {
 			end++
 		}
 		if functions[part[:end]] || symbolCommands[`\`+part[:end]] {

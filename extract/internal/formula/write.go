@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/refinedweb-go/refinedweb/extract/internal/ascii"
 	"github.com/refinedweb-go/refinedweb/extract/internal/lex"
 )
 
@@ -88,7 +89,7 @@ func joinExprs(exprs []*expr) string {
 
 const invisibleTimes = "\u2062"
 
-func startsWithDigit(tex string) bool { return tex != "" && isDigit(tex[0]) }
+func startsWithDigit(tex string) bool { return tex != "" && ascii.IsDigit(tex[0]) }
 
 // absorbBrackets rewrites an opening bracket, a table or stack, and any closing
 // bracket as the one construct that TeX has for them.
@@ -118,7 +119,7 @@ func join(parts ...string) string {
 		if part == "" {
 			continue
 		}
-		if isLetter(part[0]) && endsInCommand(previous) {
+		if ascii.IsLetter(part[0]) && endsInCommand(previous) {
 			out.WriteByte(' ')
 		}
 		out.WriteString(part)
@@ -129,7 +130,7 @@ func join(parts ...string) string {
 
 func endsInCommand(tex string) bool {
 	i := len(tex)
-	for i > 0 && isLetter(tex[i-1]) {
+	for i > 0 && ascii.IsLetter(tex[i-1]) {
 		i--
 	}
 	return i > 0 && i < len(tex) && tex[i-1] == '\\'

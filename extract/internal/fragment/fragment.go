@@ -155,7 +155,7 @@ func (r *Reader) read(l *lex.Lexer, bounds Bounds) Ending {
 		case lex.End:
 			if r.count[l.Tag] > 0 {
 				r.close(l.Tag)
-			} else if bounds.Open[l.Tag] != 0 && !(l.Tag.Is(lex.Phrase) && r.tree[0].Tag.Is(lex.Block)) {
+			} else if bounds.Open[l.Tag] != 0 && (!l.Tag.Is(lex.Phrase) || !r.tree[0].Tag.Is(lex.Block)) {
 				l.Seek(l.Offset)
 				return Closed
 			}

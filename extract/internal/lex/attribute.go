@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"html"
 	"iter"
+
+	"github.com/refinedweb-go/refinedweb/extract/internal/ascii"
 )
 
 // Attribute cuts the first attribute off the Data of a Start token. The name
@@ -63,7 +65,7 @@ func Equal(b []byte, want string) bool {
 		return false
 	}
 	for i, c := range b {
-		if c != want[i] && (c|0x20 != want[i] || !isLetter(c)) {
+		if c != want[i] && (c|0x20 != want[i] || !ascii.IsLetter(c)) {
 			return false
 		}
 	}
@@ -115,7 +117,7 @@ func AppendUnescaped(dst, text []byte) []byte {
 			return append(dst, text...)
 		}
 		end := start + 1
-		for end < len(text) && (isLetter(text[end]) || text[end]-'0' < 10 || text[end] == '#') {
+		for end < len(text) && (ascii.IsAlphanumeric(text[end]) || text[end] == '#') {
 			end++
 		}
 		if end < len(text) && text[end] == ';' {

@@ -5,7 +5,11 @@
 // token, and attributes are left unparsed until someone asks for them.
 package lex
 
-import "bytes"
+import (
+	"bytes"
+
+	"github.com/refinedweb-go/refinedweb/extract/internal/ascii"
+)
 
 // Kind says what a token is.
 type Kind uint8
@@ -81,9 +85,9 @@ func (l *Lexer) Next() Kind {
 			break
 		}
 		switch c := src[i+1]; {
-		case isLetter(c):
+		case ascii.IsLetter(c):
 			return l.start(i)
-		case c == '/' && i+2 < len(src) && isLetter(src[i+2]):
+		case c == '/' && i+2 < len(src) && ascii.IsLetter(src[i+2]):
 			l.Offset = i
 			if !l.tag(i + 2) {
 				return EOF
@@ -234,8 +238,6 @@ const (
 )
 
 var class = [256]uint8{' ': space, '\t': space, '\n': space, '\f': space, '\r': space, '/': slash, '>': closer, '=': equals}
-
-func isLetter(c byte) bool { return c|0x20-'a' < 26 }
 
 // find returns the position of the first c at or after i, or len(src).
 func find(src []byte, i int, c byte) int {

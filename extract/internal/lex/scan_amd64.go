@@ -23,7 +23,7 @@ func scanAttributesAVX2(src []byte, i int) int
 
 func scanText(src []byte, i int) (ink, end int) {
 	if hasVectors {
-		if ink, end = scanTextAVX2(src, i); end >= 0 {
+		if ink, end := scanTextAVX2(src, i); end >= 0 {
 			return ink, end
 		}
 	}
@@ -41,7 +41,7 @@ func scanRaw(src []byte, i int) int {
 
 func scanAttributes(src []byte, i int) (end int, selfClosing bool) {
 	if hasVectors {
-		if end = scanAttributesAVX2(src, i); end >= 0 {
+		if end := scanAttributesAVX2(src, i); end >= 0 {
 			return end, src[end-1] == '/'
 		}
 	}

@@ -3,6 +3,7 @@ package outline
 import (
 	"bytes"
 
+	"github.com/refinedweb-go/refinedweb/extract/internal/ascii"
 	"github.com/refinedweb-go/refinedweb/extract/internal/code"
 	"github.com/refinedweb-go/refinedweb/extract/internal/fragment"
 	"github.com/refinedweb-go/refinedweb/extract/internal/lex"
@@ -196,7 +197,7 @@ func (p *Parser) dropNumbersBefore(block []byte) {
 		return
 	}
 	numbers := page.Text(last)
-	if !isDigit(numbers[0]) || !code.CountsLines(numbers) {
+	if !ascii.IsDigit(numbers[0]) || !code.CountsLines(numbers) {
 		return
 	}
 	if lines := bytes.Count(block, []byte("\n")) + 1; lines > 1 && lines == len(bytes.Fields(numbers)) {

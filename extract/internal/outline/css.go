@@ -13,9 +13,10 @@ import (
 // describeStyle reads a list of declarations.
 func describeStyle(declarations []byte) description {
 	var (
-		d                               description
-		keepsSpace, isSmall, isRelative bool
-		aligned, moved                  Style
+		d                         description
+		keepsSpace, isTypewritten bool
+		isSmall, isRelative       bool
+		aligned, moved            Style
 	)
 	for property, value := range lex.Declarations(declarations) {
 		switch {
@@ -57,13 +58,12 @@ func describeStyle(declarations []byte) description {
 			}
 		case lex.Equal(property, "font-family") && isMonospace(value):
 			d.role |= monospaceRole
-			d.style |= Monospace
+			isTypewritten = true
 		}
 	}
-	if keepsSpace && d.style&Monospace != 0 {
+	if keepsSpace && isTypewritten {
 		d.role |= codeRole
 	}
-	d.style &^= Monospace // whole pages are set in such fonts
 	// Labels and icons are moved too, but only a script is made smaller as well.
 	if isSmall && d.style&Scripts == 0 {
 		d.style |= aligned

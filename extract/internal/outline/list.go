@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"strconv"
 
+	"github.com/refinedweb-go/refinedweb/extract/internal/ascii"
 	"github.com/refinedweb-go/refinedweb/extract/internal/lex"
 )
 
@@ -74,7 +75,7 @@ func integer(attrs []byte, name string) (n int32, ok bool) {
 	value, _ := lex.Lookup(attrs, name)
 	value = bytes.TrimSpace(value)
 	end := 0
-	for end < min(len(value), mostDigits) && (isDigit(value[end]) || end == 0 && value[0] == '-') {
+	for end < min(len(value), mostDigits) && (ascii.IsDigit(value[end]) || end == 0 && value[0] == '-') {
 		end++
 	}
 	if end == 0 {

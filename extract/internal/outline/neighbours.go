@@ -3,6 +3,7 @@ package outline
 import (
 	"bytes"
 
+	"github.com/refinedweb-go/refinedweb/extract/internal/ascii"
 	"github.com/refinedweb-go/refinedweb/extract/internal/lex"
 )
 
@@ -15,7 +16,7 @@ import (
 func (p *Parser) separate(text []byte, o *open) {
 	page := &p.page
 	last := page.text[len(page.text)-1]
-	if !isAlphanumeric(last) || !isAlphanumeric(text[0]) || o.style&Monospace != 0 {
+	if !ascii.IsAlphanumeric(last) || !ascii.IsAlphanumeric(text[0]) || o.style&Monospace != 0 {
 		return
 	}
 	lastStyle := p.lastStyle()
@@ -25,7 +26,7 @@ func (p *Parser) separate(text []byte, o *open) {
 		if p.link != 0 && !p.inLink && o.style&Scripts == lastStyle&Scripts {
 			p.addSpace(0)
 		}
-	case (o.style|lastStyle)&(Scripts|Note|Monospace) != 0, !isDigit(last), !isDigit(text[0]):
+	case (o.style|lastStyle)&(Scripts|Note|Monospace) != 0, !ascii.IsDigit(last), !ascii.IsDigit(text[0]):
 	case o.style&Anchor != 0 && len(text) <= longestNoteNumber:
 	case isCents(page.Elements[o.element].Class, text):
 		page.text = append(page.text, '.')
@@ -46,7 +47,7 @@ func (p *Parser) lastStyle() Style {
 // isCents spots the end of a price, which a style sheet makes small.
 func isCents(class, text []byte) bool {
 	const longestClass = 64
-	if len(text) < 2 || !isDigit(text[1]) || len(text) > 2 && isDigit(text[2]) {
+	if len(text) < 2 || !ascii.IsDigit(text[1]) || len(text) > 2 && ascii.IsDigit(text[2]) {
 		return false
 	}
 	class = bytes.ToLower(class[max(0, len(class)-longestClass):])
@@ -80,6 +81,6 @@ func (p *Parser) followsSibling(tag lex.Tag, attrs []byte) bool {
 	if tag != p.lastClosed.tag || p.lexer.Offset != p.lastClosed.end || p.line.Size == 0 {
 		return false
 	}
-	return (tag == lex.Label || !bytes.Equal(attrs, p.lastClosed.attrs)) && isAlphanumeric(text[len(text)-1]) &&
-		isAlphanumeric(p.lexer.Peek()) && p.stack[p.built-1].style&(Monospace|Scripts) == 0
+	return (tag == lex.Label || !bytes.Equal(attrs, p.lastClosed.attrs)) && ascii.IsAlphanumeric(text[len(text)-1]) &&
+		ascii.IsAlphanumeric(p.lexer.Peek()) && p.stack[p.built-1].style&(Monospace|Scripts) == 0
 }

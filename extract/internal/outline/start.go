@@ -123,7 +123,7 @@ func (p *Parser) push(tag lex.Tag, attrs []byte) {
 	}
 	parent := p.current()
 	at := int32(len(p.stack))
-	mute := parent.mute || tag.Is(lex.Mute) && !(tag == lex.Button && p.buttonIsText())
+	mute := parent.mute || tag.Is(lex.Mute) && (tag != lex.Button || !p.buttonIsText())
 	isCell := inTable && (tag == lex.Td || tag == lex.Th)
 	if isCell && isUndisplayedCell(attrs) {
 		mute = true

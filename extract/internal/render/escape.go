@@ -3,6 +3,7 @@ package render
 import (
 	"bytes"
 
+	"github.com/refinedweb-go/refinedweb/extract/internal/ascii"
 	"github.com/refinedweb-go/refinedweb/extract/internal/outline"
 	"github.com/refinedweb-go/refinedweb/internal/text/verbatim"
 )
@@ -56,7 +57,7 @@ func blockMark(text []byte) int {
 		if len(bytes.Trim(text, "-=: \t")) == 0 {
 			return 0
 		}
-	case isDigit(c):
+	case ascii.IsDigit(c):
 		end := len(text) - len(bytes.TrimLeft(text, "0123456789"))
 		if end < len(text) && (text[end] == '.' || text[end] == ')') && endsWord(end+1) {
 			return end
@@ -115,7 +116,7 @@ func (r *Renderer) needsEscape(line *lineContext, i, end int) bool {
 	case '\\':
 		r.wroteMarks = true
 		if r.markdown {
-			isInert := isAlphanumeric(next) && i+1 < end
+			isInert := ascii.IsAlphanumeric(next) && i+1 < end
 			return !isInert || r.escapeAll && next == 'b'
 		}
 		return r.escapeAll && bytes.IndexByte([]byte("\\`$([b"), next) >= 0

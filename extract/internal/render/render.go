@@ -10,11 +10,11 @@ package render
 
 import (
 	"bytes"
-	"slices"
 	"sort"
 	"strings"
 
 	"github.com/refinedweb-go/refinedweb/extract/internal/outline"
+	"github.com/refinedweb-go/refinedweb/internal/reuse"
 	"github.com/refinedweb-go/refinedweb/internal/text/verbatim"
 )
 
@@ -50,13 +50,13 @@ func (r *Renderer) Text(page *outline.Page, keep []bool, markdown bool) string {
 	r.page = page
 	r.keep = keep
 	r.markdown = markdown
-	r.misread = slices.Grow(r.misread[:0], len(keep))[:len(keep)]
-	clear(r.misread)
+	r.misread = reuse.Zeroed(r.misread, len(keep))
 	text := r.write()
 	if r.readsBack(text) {
 		return text
 	}
-	if text = r.write(); r.readsBack(text) {
+	text = r.write()
+	if r.readsBack(text) {
 		return text
 	}
 	// Escaping one mark has freed another to pair with a third.

@@ -6,6 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/refinedweb-go/refinedweb/extract/internal/ascii"
 	"github.com/refinedweb-go/refinedweb/extract/internal/outline"
 )
 
@@ -61,7 +62,7 @@ func (r *Renderer) writeScript(dst *styled, script, rest styled, depth int) {
 	case !isRaised && (base == '/' || base == '⁄') && isNumber(text):
 		enclose("", "")
 	case isRaised && isCents(dst.text, text, rest):
-		if unicode.IsDigit(base) && isDigit(text[0]) {
+		if unicode.IsDigit(base) && ascii.IsDigit(text[0]) {
 			dst.addString(".", script.styles[0])
 		}
 		enclose("", "")
@@ -142,7 +143,7 @@ func (r *Renderer) isOrdinal(before, ending []byte) bool {
 func isNumerator(base rune, text []byte, rest styled) bool {
 	slash := rest.after(0)
 	bottom := utf8.RuneLen(slash)
-	return isNumber(text) && (slash == '/' || slash == '⁄') && isDigit(rest.at(bottom)) &&
+	return isNumber(text) && (slash == '/' || slash == '⁄') && ascii.IsDigit(rest.at(bottom)) &&
 		(rest.styles[bottom]&outline.Scripts != 0 || base == ' ')
 }
 
@@ -172,7 +173,7 @@ func isFootnote(script styled, before []byte, next rune) bool {
 	if script.has(outline.Note|outline.Anchor) || script.has(outline.Link) && !unicode.IsDigit(base) {
 		return true
 	}
-	if !isDigit(script.text[0]) || len(bytes.Trim(script.text, "0123456789,-– ")) > 0 {
+	if !ascii.IsDigit(script.text[0]) || len(bytes.Trim(script.text, "0123456789,-– ")) > 0 {
 		return false
 	}
 	return strings.ContainsRune(`.,;:!?"”»。，、`, base) || base == ' ' && !isWordRune(next)
@@ -185,7 +186,7 @@ func needsBraces(text []byte, base rune, rest styled) bool {
 	case base == ' ':
 		return true
 	case isNumber(text):
-		return unicode.IsDigit(next) && rest.styles[0]&outline.Scripts == 0 || (next == '.' || next == ',') && isDigit(rest.at(1))
+		return unicode.IsDigit(next) && rest.styles[0]&outline.Scripts == 0 || (next == '.' || next == ',') && ascii.IsDigit(rest.at(1))
 	}
 	return utf8.RuneCount(text) > 1 || next < utf8.RuneSelf && isWordRune(next) && rest.styles[0]&outline.Scripts == 0
 }

@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/refinedweb-go/refinedweb/extract/internal/outline"
+	"github.com/refinedweb-go/refinedweb/internal/reuse"
 )
 
 // A styled is text with a style for each of its bytes.
@@ -43,8 +44,7 @@ func (s *styled) addString(text string, style outline.Style) {
 // load sets s to line i of page.
 func (s *styled) load(page *outline.Page, i int) {
 	s.text = append(s.text[:0], page.Text(i)...)
-	s.styles = slices.Grow(s.styles[:0], len(s.text))[:len(s.text)]
-	clear(s.styles)
+	s.styles = reuse.Zeroed(s.styles, len(s.text))
 	for span := range page.Spans(i) {
 		for j := span.Start; j < span.End; j++ {
 			s.styles[j] = span.Style
@@ -102,9 +102,5 @@ func lastRune(text []byte) rune {
 	r, _ := utf8.DecodeLastRune(text)
 	return r
 }
-
-func isDigit(c byte) bool { return c-'0' < 10 }
-
-func isAlphanumeric(c byte) bool { return c|0x20-'a' < 26 || isDigit(c) }
 
 func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }

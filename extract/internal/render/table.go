@@ -109,7 +109,8 @@ func (r *Renderer) writeCell(cell styled) {
 	cell = r.prepare(cell, true)
 	replaceNewlines(cell.text)
 	cell = deleteURLs(cell)
-	if cell = cell.slice(cell.ink(0, len(cell.text))); len(cell.text) > 0 {
+	cell = cell.slice(cell.ink(0, len(cell.text)))
+	if len(cell.text) > 0 {
 		r.writeInline(cell, true, false)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"strings"
 
+	"github.com/refinedweb-go/refinedweb/extract/internal/ascii"
 	"github.com/refinedweb-go/refinedweb/extract/internal/formula"
 	"github.com/refinedweb-go/refinedweb/extract/internal/outline"
 	"github.com/refinedweb-go/refinedweb/internal/text/verbatim"
@@ -46,7 +47,7 @@ func isSurelyTeX(tex, source string) bool {
 	if formula.HasTeXSigns(tex) {
 		return true
 	}
-	isVariable := len(tex) == 1 && !isDigit(tex[0]) && isAlphanumeric(tex[0])
+	isVariable := len(tex) == 1 && ascii.IsLetter(tex[0])
 	return isVariable || strings.ContainsAny(tex, "=_") && (source[0] != '$' || !strings.ContainsAny(tex, `"'/;`))
 }
 
@@ -109,10 +110,12 @@ func readable(tex, dollars string) string {
 		return delimited
 	}
 	tex = dollarEscaper.Replace(tex)
-	if delimited = dollars + tex + dollars; isFormula(0, delimited, 0) {
+	delimited = dollars + tex + dollars
+	if isFormula(0, delimited, 0) {
 		return delimited
 	}
-	if delimited = dollars + "{" + tex + "}" + dollars; isFormula(0, delimited, 0) {
+	delimited = dollars + "{" + tex + "}" + dollars
+	if isFormula(0, delimited, 0) {
 		return delimited
 	}
 	return dollars + `\relax ` + tex + dollars

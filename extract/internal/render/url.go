@@ -6,6 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/refinedweb-go/refinedweb/extract/internal/ascii"
 	"github.com/refinedweb-go/refinedweb/extract/internal/outline"
 )
 
@@ -64,7 +65,7 @@ func mayHoldURL(text []byte) bool {
 	}
 }
 
-func continuesWord(c byte) bool { return isAlphanumeric(c) || c == '@' }
+func continuesWord(c byte) bool { return ascii.IsAlphanumeric(c) || c == '@' }
 
 // urlLength returns the length of the URL that text starts with, or 0. As in
 // prose, the URL takes neither the punctuation after it nor a bracket that it

@@ -12,8 +12,7 @@ import (
 )
 
 // BenchmarkRecipeOverGzip gives the CPU time of the default recipe, start-up
-// aside, over that of unpacking the same files. A third of the forums are in
-// Chinese, and many more are in other languages than English.
+// aside, over that of unpacking the same files. A third of the forums are in Chinese.
 func BenchmarkRecipeOverGzip(b *testing.B) {
 	c, pages := build(b), testkit.Data(b, "pages")
 	for _, set := range []struct {
