@@ -161,13 +161,14 @@ func isTerm(fates []fate, i int) bool {
 	if f.rule == counter || f.rule == pattern || f.words == 0 || next.Text == "" || next.rule != unflagged {
 		return false
 	}
-	if endsInColon(f) || sentence.StartsLower(next.Text) && !sentence.Ends(f.Text) || isIdentifier(f.Text) {
+	isShort, goesOn := next.words <= longestDefinition, sentence.StartsLower(next.Text)
+	if endsInColon(f) || isIdentifier(f.Text) || isShort && goesOn && !sentence.Ends(f.Text) {
 		return true
 	}
 	// Terms and definitions take turns.
 	isSibling := func(j int) bool { return at(fates, j).rule == f.rule && at(fates, j).Text != f.Text }
 	alternates := at(fates, i-1).rule == unflagged && isSibling(i-2) || isSibling(i+2) && at(fates, i+3).rule == unflagged
-	return alternates && (next.words <= longestDefinition || sentence.StartsLower(f.Text))
+	return alternates && (isShort || sentence.StartsLower(f.Text) && !goesOn)
 }
 
 // isIdentifier reports whether s is written as the name of a function, a

@@ -47,9 +47,14 @@ func TestDebrisStillGoes(t *testing.T) {
 }
 
 func TestDebrisBetweenParagraphsGoes(t *testing.T) {
-	body := "It rained. " + ruletest.Words(0, 60) + ".\n"
-	if got, _ := linefix.Default().Fix(body + "Advertisement\n" + body + "Share\n" + body); got != body+body+body {
-		t.Errorf("got %q", got)
+	words := ruletest.Words(0, 60)
+	for body, debris := range map[string][2]string{
+		"It rained. " + words + ".\n": {"Advertisement\n", "Share\n"},
+		words + "\n":                  {"advertisement\n", "share\n"},
+	} {
+		if got, _ := linefix.Default().Fix(body + debris[0] + body + debris[1] + body); got != body+body+body {
+			t.Errorf("got %q", got)
+		}
 	}
 }
 
