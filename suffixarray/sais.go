@@ -22,6 +22,7 @@ package suffixarray
 import (
 	"iter"
 	"math/bits"
+	"slices"
 )
 
 // The lengths of text from which two methods pay for their overhead. Tests lower them.
@@ -153,11 +154,11 @@ func findLMS[C letter](text []C) lmsSet {
 	for w := len(set.words) - 1; w >= 0; w-- {
 		chunk := text[w*64 : min(w*64+64, len(text))]
 		var types uint64
-		for i := len(chunk) - 1; i >= 0; i-- {
+		for _, c := range slices.Backward(chunk) {
 			// S-type means chunk[i] < next, or equal and next is S-type.
-			isS = (uint64(chunk[i]) - uint64(next) - isS) >> 63
+			isS = (uint64(c) - uint64(next) - isS) >> 63
 			types = types<<1 | isS
-			next = chunk[i]
+			next = c
 		}
 		set.words[w] = types
 	}
@@ -200,9 +201,9 @@ func placeLMS[C letter, P Position](text []C, lms lmsSet, b buckets[P], sa []P) 
 		order[i] = starts[piece]
 	}
 	clear(sa[len(order):])
-	for c := len(counts) - 1; c >= 0; c-- {
+	for c, count := range slices.Backward(counts) {
 		back := b.bounds[c+1]
-		for range int(counts[c]) {
+		for range int(count) {
 			i--
 			back--
 			p := order[i]

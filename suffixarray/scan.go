@@ -167,7 +167,7 @@ func (sc *scanner) seeds(stored []byte) []seed {
 	for i, seg := range sc.segments {
 		hash := xxh3.Hash(stored[2*seg.start : 2*(seg.start+seg.windows+sc.length-1)])
 		seeds[i] = seed{
-			Pair:    spill.Pair{Key: seg.minimizer<<partitionBits&^(1<<32-1) | hash>>32, Value: hash << segmentBits},
+			Key: seg.minimizer<<partitionBits&^(1<<32-1) | hash>>32, Value: hash << segmentBits,
 			section: uint8(sectionOf(seg.minimizer)),
 		}
 	}

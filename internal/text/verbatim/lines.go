@@ -47,7 +47,7 @@ func Lines(text string) iter.Seq[Line] {
 		for start, number := 0, 1; start < len(text); number++ {
 			end, held := lineEnd(text, start, spans)
 			line := Line{
-				Line:  prose.Line{Text: strings.TrimSuffix(text[start:end], "\r"), Start: start, Number: number},
+				Text: strings.TrimSuffix(text[start:end], "\r"), Start: start, Number: number,
 				Spans: spans[:held:held],
 			}
 			if nextBar < end {
