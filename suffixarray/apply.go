@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"iter"
+	"slices"
 
 	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/internal/tokens"
@@ -14,7 +15,7 @@ import (
 // marked is a document with what the other steps found out about it.
 type marked struct {
 	doc    refinedweb.Document
-	counts []byte // the tokens in each stretch
+	counts []byte // the tokens in each stretch, if there is anything to locate
 
 	runs      []tokens.Span // of duplicated tokens
 	protected []tokens.Span // the parts of them that are in the protected corpus
@@ -95,14 +96,15 @@ type joiner struct {
 	next    mark
 	more    bool   // next is valid
 	segment uint64 // the first of the next document
-	sizes   []byte
+
+	sizes, counts []byte
 }
 
 func (j *joiner) read(doc refinedweb.Document) (marked, error) {
 	m := marked{doc: doc}
 	textBytes := j.outlines.Uvarint()
 	j.sizes = j.outlines.Next(j.sizes[:0], int(j.outlines.Uvarint()))
-	m.counts = j.outlines.Next(nil, int(j.outlines.Uvarint()))
+	j.counts = j.outlines.Next(j.counts[:0], int(j.outlines.Uvarint()))
 	if err := j.outlines.Err(); err != nil {
 		return m, err
 	}
@@ -124,6 +126,9 @@ func (j *joiner) read(doc refinedweb.Document) (marked, error) {
 		}
 		j.segment++
 		window += int(size)
+	}
+	if len(m.runs) > 0 || m.passage.copies > 0 {
+		m.counts = slices.Clone(j.counts)
 	}
 	return m, cmp.Or(j.marks.Err(), nameErr)
 }

@@ -26,6 +26,7 @@ func Cut(text string, mostly, always []Range) string {
 	d.keepContext()
 
 	c := cutter{text: text}
+	c.out.Grow(d.keptBytes())
 	for _, u := range d.units {
 		if u.fate == stays {
 			c.keep(u.start, u.end)
@@ -98,6 +99,17 @@ func (d *document) judge(mostly, always []Range) {
 			d.units[i].fate = goes
 		}
 	}
+}
+
+// keptBytes returns the size of the text without the units that go.
+func (d *document) keptBytes() int {
+	size := len(d.text)
+	for _, u := range d.units {
+		if !u.stays() {
+			size -= u.end - u.start
+		}
+	}
+	return size
 }
 
 func (d *document) textOf(i int) string { return d.text[d.paragraphs[i].start:d.paragraphs[i].end] }
