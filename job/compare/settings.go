@@ -92,15 +92,18 @@ func differentSettings(runs [2]Run) (different []Setting) {
 	return different
 }
 
-// isIdleNovelty reports whether a key belongs to a stage that the release of one
-// run did not have, and that the other did not run.
+// isIdleNovelty reports whether a key is one that the release of one run did not
+// have, and that is off in the other or belongs to a stage that it did not run.
 func isIdleNovelty(runs [2]Run, key string) bool {
-	table, _, inTable := strings.Cut(key, ".")
-	if !inTable || runs[0].Report.Release == runs[1].Report.Release {
+	if runs[0].Report.Release == runs[1].Report.Release {
 		return false
 	}
+	if slices.Equal(slices.Concat(runs[0].settings[key], runs[1].settings[key]), []string{"false"}) {
+		return true
+	}
+	table, _, inTable := strings.Cut(key, ".")
 	isNew := !runs[0].settings.hasTable(table) || !runs[1].settings.hasTable(table)
-	return isNew && !runs[0].hasStage(table) && !runs[1].hasStage(table)
+	return inTable && isNew && !runs[0].hasStage(table) && !runs[1].hasStage(table)
 }
 
 // describe lists values. Of a long list it names only some that the other lacks.
