@@ -137,3 +137,38 @@ func TestForumKeepsItsPostsWhateverTheyAreNamed(t *testing.T) {
 		checkStory(t, page+"</div>"+footer, "The mill", posts...)
 	}
 }
+
+func TestRepliesAreMainTextOnlyOnAForum(t *testing.T) {
+	page := []byte(menu + `<article><h1>The mill</h1>` + paragraphs(mill[:2]...) + `</article><div id="comments">` +
+		`<div class="comment">` + strings.Join(mill[2:], `</div><div class="comment">`) + `</div></div>` + footer)
+	for url, want := range map[string]bool{
+		"https://forum.mills.example/t/17":              true,
+		"https://mills.example/board/viewtopic.php?t=1": true,
+		"https://mills.example/news/mill-forum-meets":   false,
+		"https://forum.example/news/17":                 false,
+		"":                                              false,
+	} {
+		text, err := Default().Text(page, "", url)
+		if err != nil || !strings.Contains(text, mill[0]) || strings.Contains(text, mill[4]) != want {
+			t.Errorf("at %q: got %v\n%s", url, err, text)
+		}
+	}
+}
+
+func TestManualHasNoGaps(t *testing.T) {
+	var page strings.Builder
+	var want []string
+	for i, text := range mill {
+		fmt.Fprintf(&page, `<section id="comments"><h2>Part %d</h2><dl class="py method"><dt class="sig sig-object">grind(%[1]d)</dt><dd><p>%s</p>`+
+			`<div class="versionadded"><p>New in 3.%[1]d.</p></div></dd></dl><div class="sidebar"><div class="para">Mind the step %[1]d.</div></div>`+
+			`<div class="highlight"><pre>mill --sacks %[1]d</pre></div></section>`, i, text)
+		want = append(want, fmt.Sprintf("Part %d\ngrind(%[1]d)\n%s\nNew in 3.%[1]d.\nMind the step %[1]d.\n```\nmill --sacks %[1]d\n```", i, text))
+	}
+	const opening = "This chapter lists each method of the mill, with the release in which it first came and an example of its use."
+	checkStory(t, menu+`<div role="main"><section><h1>Mill</h1><p>`+opening+page.String()+`</section></div>`+footer, "Mill", opening, lines(want...))
+}
+
+func TestCopyForAnotherScreenIsLeftOut(t *testing.T) {
+	story := paragraphs(mill...)
+	checkStory(t, busyPage(`<div class="wide">`+story+`</div><div class="narrow">`+story+`</div>`), "Bringing the mill back", mill...)
+}

@@ -56,7 +56,7 @@ func (w *workspace) extract(c Config, engine Engine, body []byte, contentType, u
 	}
 	var text string
 	if engine.Name == Fast {
-		text, refusal = w.fastText(c, page)
+		text, refusal = w.fastText(c, page, url)
 	} else {
 		text, refusal = w.engineText(c, engine, body, url)
 	}
@@ -68,9 +68,9 @@ func (w *workspace) extract(c Config, engine Engine, body []byte, contentType, u
 
 // fastText returns the lines that the fast engine chooses. A page that is built
 // in the browser has next to none, but may carry its article as linked data.
-func (w *workspace) fastText(c Config, page *outline.Page) (string, *PageError) {
+func (w *workspace) fastText(c Config, page *outline.Page, url string) (string, *PageError) {
 	const shortestArticle = 400
-	w.keep = w.judge.Choose(page, c.FavorPrecision, w.keep[:0])
+	w.keep = w.judge.Choose(page, url, c.FavorPrecision, w.keep[:0])
 	text := w.renderer.Text(page, w.keep, c.Markup == Markdown)
 	if len(text) >= shortestArticle {
 		return text, nil

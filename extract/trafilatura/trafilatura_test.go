@@ -143,3 +143,20 @@ func BenchmarkWorstPages(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkAccuracy scores the library on the pages that the fast engine is scored on.
+func BenchmarkAccuracy(b *testing.B) {
+	for _, set := range []string{labelled.Articles, labelled.Mixed, labelled.Forums} {
+		b.Run(set, func(b *testing.B) {
+			pages := labelled.LoadHeldOut(b, set)
+			var score labelled.Score
+			for b.Loop() {
+				for _, page := range pages {
+					text, _ := config().Text(page.Body, page.ContentType, page.URL) // a refusal counts as empty
+					score.Add(labelled.Compare(text, page.Label))
+				}
+			}
+			b.ReportMetric(score.F1(), "F1")
+		})
+	}
+}

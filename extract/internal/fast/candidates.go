@@ -35,6 +35,7 @@ type path struct {
 	lastContainer int32
 	hasLead       bool
 	main          int64
+	repeats       int32
 
 	features [firstPage - firstPath]uint8
 }
@@ -70,6 +71,7 @@ func (j *Judge) findCandidates() {
 			ending:    ending(text),
 		}
 		c.path = j.addToPath(&c)
+		j.paths[c.path].repeats += int32(flag(c.original != id))
 		j.candidates = append(j.candidates, c)
 		j.candidates[c.original].repeats += int32(flag(c.original != id))
 	}
@@ -145,6 +147,7 @@ func (j *Judge) describePaths(t *totals) {
 		p.set(pathTeasers, share(p.teasers, p.lines+1))
 		p.set(pathSentences, share(p.sentences, p.lines))
 		p.set(pathHasLead, flag(p.hasLead))
+		p.set(pathRepeats, share(p.repeats, p.lines))
 		p.set(pathPurity, share(p.main, int64(p.size)*certain))
 		p.set(pathMain, share(p.main, t.bestPathMain))
 		if j.title >= 0 {

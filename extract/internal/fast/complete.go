@@ -4,6 +4,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/refinedweb-go/refinedweb/extract/internal/lex"
 	"github.com/refinedweb-go/refinedweb/extract/internal/outline"
 )
 
@@ -52,6 +53,25 @@ func (j *Judge) blockEnd(first int) int {
 		end++
 	}
 	return end
+}
+
+// completeDefinitions keeps the terms of each kept definition, such as the
+// signature of a function. It goes backwards, as a definition may have several.
+func (j *Judge) completeDefinitions(keep []bool) {
+	const longest = 4 // lines
+	elements := j.page.Elements
+	for i := len(elements) - 1; i > 0; i-- {
+		term := &elements[i]
+		if term.Tag != lex.Dt || term.Count == 0 || term.Count > longest {
+			continue
+		}
+		first, next := int(term.First), int(term.First+term.Count)
+		if elements[term.Parent].Holds(next) && keep[next] && !j.isChrome(first) {
+			for line := first; line < next; line++ {
+				keep[line] = true
+			}
+		}
+	}
 }
 
 // completeSentences keeps what a kept line leads into, and what leads into it.

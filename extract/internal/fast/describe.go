@@ -30,6 +30,7 @@ func (j *Judge) describePage(t *totals) {
 	set(pageLinked, share(root.Linked, root.Size))
 	set(pageMain, logScale(t.main/certain/4))
 	set(pageHeadings, logScale(headings))
+	set(pageIsThread, flag(j.isThread))
 	set(pageForumParts, logScale(j.forumParts))
 	set(pageShopParts, logScale(j.shopParts))
 	set(titleScore, j.titleScore)

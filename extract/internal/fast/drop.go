@@ -4,16 +4,21 @@ import (
 	"slices"
 
 	"github.com/refinedweb-go/refinedweb/extract/internal/outline"
+	"github.com/refinedweb-go/refinedweb/extract/internal/trees"
 )
 
 // dropTeasers drops the summaries of other pages from a page that has a story
 // of its own. The model keeps some, because they are the main text of an index.
 func (j *Judge) dropTeasers(keep []bool) {
 	const shortestStory, longestTeaser = 120, 400
+	const sureScore = 3 * trees.Unit / 2
 	lines := j.page.Lines
 	isCard := func(c *candidate) bool {
 		p, holder := &j.paths[c.path], &j.containers[c.container]
-		if lines[c.line].Kind != outline.Paragraph || p.longest > longestTeaser || int(c.line) == j.title || p.teasers < p.lines-p.lines/4 {
+		if lines[c.line].Kind != outline.Paragraph || int(c.line) == j.title || c.score > sureScore {
+			return false
+		}
+		if p.longest > longestTeaser || p.teasers < p.lines-p.lines/4 {
 			return false
 		}
 		return p.lines > 2 || c.headline > 0 && holder.Count <= 4 && isLink(&lines[holder.First])
@@ -82,5 +87,32 @@ func (j *Judge) dropEmptyHeadings(keep []bool) {
 			return
 		}
 		keep[i] = false
+	}
+}
+
+// dropCopies drops a passage that repeats the one just before it, as a page has
+// for another size of screen. Shorter repeats and distant ones are the author's.
+func (j *Judge) dropCopies(keep []bool) {
+	const shortest, fewestLines, widestGap = 200, 3, 2
+	if j.isThread {
+		return // its posts quote each other
+	}
+	lines := j.page.Lines
+	for first := 0; first < len(j.candidates); {
+		source := int(j.candidates[first].original)
+		end, size := first, int32(0)
+		for ; source < first && end < len(j.candidates); end++ {
+			c := &j.candidates[end]
+			if int(c.original) != source+end-first || !keep[j.candidates[c.original].line] || isVerbatim(&lines[c.line]) {
+				break
+			}
+			size += lines[c.line].Size
+		}
+		if count := end - first; size >= shortest && count >= fewestLines && first-(source+count) <= widestGap {
+			for _, c := range j.candidates[first:end] {
+				keep[c.line] = false
+			}
+		}
+		first = max(end, first+1)
 	}
 }

@@ -11,9 +11,9 @@
 //  3. A rule of thumb, that long lines with few links are main text, gives each
 //     a prior probability. Sums of these over neighbours, containers and paths
 //     are features too, so that a line is judged by where the page's text lies.
-//  4. The trees score the candidates, and those with better than even odds stay.
+//  4. The trees score the candidates, and those above a bar stay. See score.go.
 //  5. Rules repair what a line-by-line choice can break: tables, lists, code,
-//     and sentences that run over several lines. See repair.go.
+//     sentences that run over several lines, and gaps in manuals. See repair.go.
 //
 // No feature knows a site or a word of the text. All arithmetic is in integers,
 // so all machines agree, and time is linear in the size of the page.
@@ -26,12 +26,10 @@ import (
 	"github.com/refinedweb-go/refinedweb/extract/internal/trees"
 )
 
-// precisionBar is the score to beat when precision is favoured: odds of e to 1.
-const precisionBar = trees.Unit
-
 // A Judge chooses lines. It keeps its buffers from one page to the next.
 type Judge struct {
-	page *outline.Page
+	page     *outline.Page
+	isThread bool
 	landmarks
 
 	elements   []element
@@ -47,16 +45,17 @@ type Judge struct {
 }
 
 // Choose returns, for each line of page, whether it is main text, in the memory
-// of keep. It first removes from page the lines that cannot be.
-func (j *Judge) Choose(page *outline.Page, favorPrecision bool, keep []bool) []bool {
-	j.Measure(page)
+// of keep. It first removes from page the lines that cannot be. The URL may be empty.
+func (j *Judge) Choose(page *outline.Page, url string, favorPrecision bool, keep []bool) []bool {
+	j.Measure(page, url)
 	return j.Decide(embeddedModel(), favorPrecision, keep)
 }
 
 // Measure is the first half of Choose. It returns the features of the candidates.
-func (j *Judge) Measure(page *outline.Page) []trees.Block {
-	page.Exclude()
+func (j *Judge) Measure(page *outline.Page, url string) []trees.Block {
 	j.page = page
+	j.isThread = isThread(page, url)
+	page.Exclude(j.isThread)
 	j.surveyElements()
 	j.findTitleAndLead()
 	j.findCandidates()
@@ -83,18 +82,14 @@ func (j *Judge) Candidates() []int {
 
 // Decide is the second half of Choose, with any model.
 func (j *Judge) Decide(model trees.Ensemble, favorPrecision bool, keep []bool) []bool {
-	var bar int16
-	if favorPrecision {
-		bar = precisionBar
+	j.score(model)
+	bar := int16(precisionBar)
+	if !favorPrecision {
+		bar = j.bar()
 	}
 	keep = zeroed(keep, len(j.page.Lines))
-	var scores trees.Scores
 	for k := range j.candidates {
-		if k%trees.Lanes == 0 {
-			model.Score(&j.blocks[k/trees.Lanes], &scores)
-		}
 		c := &j.candidates[k]
-		c.score = scores[k%trees.Lanes]
 		keep[c.line] = c.score > bar
 	}
 	j.repair(keep)

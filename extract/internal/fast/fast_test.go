@@ -43,7 +43,7 @@ func TestFeaturesAreAllSetAndInRange(t *testing.T) {
 				copy(j.blocks[:cap(j.blocks)][b][f][:], bytes.Repeat([]byte{0xff}, trees.Lanes))
 			}
 		}
-		blocks := j.Measure(page)
+		blocks := j.Measure(page, "")
 		for k := range j.candidates {
 			for f := range NumFeatures {
 				if value := blocks[k/trees.Lanes][f][k%trees.Lanes]; value > trees.MaxValue {
@@ -63,7 +63,7 @@ func BenchmarkChoose(b *testing.B) {
 	)
 	for b.Loop() {
 		for _, page := range pages {
-			keep = j.Choose(page, false, keep)
+			keep = j.Choose(page, "", false, keep)
 		}
 	}
 	b.ReportMetric(float64(b.Elapsed().Microseconds())/float64(b.N*len(pages)), "µs/page")

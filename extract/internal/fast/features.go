@@ -24,6 +24,9 @@ const (
 	lineEnding
 	lineRepeats
 	linePrior
+	lineSpaces
+	lineCommas
+	lineCapitals
 	headingLevel
 	isTitle
 	isParagraph
@@ -126,6 +129,7 @@ const (
 	pathTeasers
 	pathSentences
 	pathHasLead
+	pathRepeats // the share of them that repeat an earlier line
 	pathPurity
 	pathMain // as a share of the best path's
 	pathLinesFromTitle
@@ -136,6 +140,7 @@ const (
 	pageLinked
 	pageMain // the amount, not a share
 	pageHeadings
+	pageIsThread
 	pageForumParts
 	pageShopParts
 	titleScore

@@ -14,14 +14,18 @@ type landmarks struct {
 
 	story, article, main region
 
-	// How many elements are named as parts of a forum, and of a shop.
-	forumParts, shopParts int32
+	// How many elements are named as parts of a forum, of a shop, and as social.
+	forumParts, shopParts, socialParts int32
 }
+
+// social is the hints of a page that sells, or asks its readers to take part.
+const social = outline.Sharing | outline.Advert | outline.Signup | outline.Comments | outline.Teaser | outline.Product | outline.Post | outline.Forum
 
 // consider takes note of an element that has hints, on a page with so much prose.
 func (l *landmarks) consider(e *outline.Element, pageProse int32) {
 	l.forumParts += int32(flag(e.Hints&(outline.Forum|outline.Post) != 0))
 	l.shopParts += int32(flag(e.Hints&outline.Product != 0))
+	l.socialParts += int32(flag(e.Hints&social != 0))
 	if e.Hints&outline.Story != 0 {
 		l.story.consider(e, pageProse)
 	}

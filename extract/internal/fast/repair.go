@@ -5,6 +5,7 @@ import (
 
 	"github.com/refinedweb-go/refinedweb/extract/internal/lex"
 	"github.com/refinedweb-go/refinedweb/extract/internal/outline"
+	"github.com/refinedweb-go/refinedweb/extract/internal/trees"
 )
 
 // repair overrules the model where the markup leaves no doubt. A short line
@@ -21,9 +22,12 @@ func (j *Judge) repair(keep []bool) {
 	j.dropControls(keep)
 	j.trimEnds(keep)
 	j.fillContainers(keep)
+	j.dropCopies(keep)
+	j.fillGaps(keep)
 	j.dropPitches(keep)
 	j.completeBlocks(keep)
 	j.completeSentences(keep)
+	j.completeDefinitions(keep)
 	j.dropEmptyHeadings(keep)
 }
 
@@ -40,7 +44,7 @@ func (j *Judge) isAllText() bool {
 }
 
 // keepSomething gives a page on which no line looks like main text its likeliest
-// line, unless that is a link or named as boilerplate.
+// line, unless that is a link, or is both unlikely and named as boilerplate.
 func (j *Judge) keepSomething(keep []bool) {
 	if slices.Contains(keep, true) {
 		return
@@ -48,7 +52,8 @@ func (j *Judge) keepSomething(keep []bool) {
 	var best *candidate
 	for k := range j.candidates {
 		c := &j.candidates[k]
-		if j.names[c.names].suspect == 0 && !isLink(&j.page.Lines[c.line]) && (best == nil || c.score > best.score) {
+		isPlausible := j.names[c.names].suspect == 0 || c.score > -trees.Unit/2
+		if isPlausible && !isLink(&j.page.Lines[c.line]) && (best == nil || c.score > best.score) {
 			best = c
 		}
 	}

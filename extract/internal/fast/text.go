@@ -9,22 +9,29 @@ import (
 func describeText(s sample, text []byte) {
 	const opening = 40 // bytes, enough to hold a date
 	head := text[:min(len(text), opening)]
-	var counts uint16
+	var counts uint32
 	for _, c := range head {
 		counts += byteKinds[c]
 	}
 	s.set(lineDigits, uint8(counts))
 	s.set(lineSeparators, uint8(counts>>8))
+	s.set(lineSpaces, uint8(counts>>16))
+	s.set(lineCapitals, uint8(counts>>24))
+	s.set(lineCommas, logScale(bytes.Count(text, []byte(","))))
 	s.set(lineBreaks, logScale(bytes.Count(text, []byte("\n"))))
 }
 
-// byteKinds counts a digit in its low byte, and a separator in its high byte.
-var byteKinds = func() (kinds [256]uint16) {
+// byteKinds counts digits, separators, spaces and capitals, each in a byte of its own.
+var byteKinds = func() (kinds [256]uint32) {
 	for _, c := range []byte("0123456789") {
 		kinds[c] = 1
 	}
 	for _, c := range []byte("|/:@[]>") {
 		kinds[c] = 1 << 8
+	}
+	kinds[' '] = 1 << 16
+	for c := 'A'; c <= 'Z'; c++ {
+		kinds[c] = 1 << 24
 	}
 	return kinds
 }()

@@ -2,7 +2,6 @@ package outline
 
 import (
 	"bytes"
-	"sync"
 
 	"github.com/refinedweb-go/refinedweb/extract/internal/lex"
 )
@@ -16,22 +15,25 @@ const (
 	wholePage = 70
 )
 
-// Exclude removes the lines that cannot be main text: those that
-// are not displayed, and readers' comments. Comments are known by the article
-// before them, and by the lack of a forum around them, since a forum's posts
-// go by the same names.
-func (p *Page) Exclude() {
+// Exclude removes the lines that cannot be main text: those that are not
+// displayed, and readers' comments on an article before them. A forum's posts go
+// by the same names, so in a forum, or on a page that is known to be a thread,
+// comments get the hint of posts instead.
+func (p *Page) Exclude(isThread bool) {
 	var (
 		kept       = p.Lines[:0]
 		next       int32 // the first line not yet kept or removed
 		articleEnd int32 // the line after the latest article
 		article    int32 // the prose so far that is in articles
 	)
-	isThread := sync.OnceValue(p.isThread)
 	for i := range p.Elements {
 		e := &p.Elements[i]
 		if e.Count == 0 || e.First < next {
 			continue
+		}
+		p.correctHints(e)
+		if e.isComments() && (isThread || p.inForum(e)) {
+			e.Hints = e.Hints&^Comments | Post
 		}
 		for ; next < e.First; next++ {
 			if next < articleEnd {
@@ -39,8 +41,7 @@ func (p *Page) Exclude() {
 			}
 			kept = append(kept, p.Lines[next])
 		}
-		isComments := e.isComments() && article >= minArticle && !p.inForum(e) && !isThread()
-		if isComments || p.isUndisplayed(e) {
+		if e.isComments() && article >= minArticle || p.isUndisplayed(e) {
 			next += e.Count
 		} else if a := p.articleAt(e); a != nil {
 			articleEnd = max(articleEnd, a.First+a.Count)
@@ -51,21 +52,24 @@ func (p *Page) Exclude() {
 	}
 }
 
+// correctHints drops the hints that mislead in some well-known markup.
+func (p *Page) correctHints(e *Element) {
+	switch {
+	case e.Hints == 0:
+	case e.Tag == lex.Dt:
+		e.Hints &= Undisplayed // a term is named after itself
+	case e.Tag == lex.Section && len(e.Class) == 0 && p.Elements[e.Parent].Tag == lex.Section:
+		e.Hints &= Undisplayed | Hidden // a chapter's id is its title, such as "comments"
+	case bytes.HasPrefix(e.ID, []byte("S:")):
+		e.Hints &^= Hidden // React streams parts of a page so, and then shows them
+	}
+}
+
 // HasArticle reports whether e is or holds an <h1>, or something that is named as an article or the main part.
 func (e *Element) HasArticle() bool { return e.inner&(Main|Story|Article) != 0 }
 
 func (e *Element) isComments() bool {
 	return e.Hints&(Comments|Story|Main) == Comments && e.Tag.Is(lex.Block) && e.Tag != lex.P && e.Tag != lex.Pre
-}
-
-// isThread reports whether the page says that it is a discussion.
-func (p *Page) isThread() bool {
-	for _, data := range p.LinkedData {
-		if bytes.Contains(data, []byte(`"DiscussionForumPosting"`)) || bytes.Contains(data, []byte(`"QAPage"`)) {
-			return true
-		}
-	}
-	return false
 }
 
 // inForum reports whether e, or one of the few elements next around it, is named as a forum or a topic.
@@ -83,7 +87,7 @@ func (p *Page) inForum(e *Element) bool {
 // isUndisplayed reports whether e is hidden for good. A folded answer and the
 // body of an article are only waiting for a click or a script.
 func (p *Page) isUndisplayed(e *Element) bool {
-	if e.Hints&(Undisplayed|Answer) != Undisplayed || e.inner&Story != 0 && e.Hints&Overlay == 0 {
+	if e.Hints&(Undisplayed|Answer) != Undisplayed || e.inner&(Story|Answer) != 0 && e.Hints&Overlay == 0 {
 		return false
 	}
 	root := &p.Elements[0]

@@ -1,9 +1,12 @@
 package main
 
 import (
+	"iter"
 	"math/rand/v2"
 	"slices"
 	"strings"
+
+	"github.com/zeebo/xxh3"
 
 	"github.com/refinedweb-go/refinedweb/extract/internal/fast"
 	"github.com/refinedweb-go/refinedweb/extract/internal/labelled"
@@ -32,42 +35,59 @@ var variants = []variant{
 	{"bare", 0.05, (*example).removeBoilerplate},
 }
 
-// An example is a variant of a labelled page.
-type example struct {
-	set, variant int
-	fold         int
-	label        string
-	page         outline.Page
-	truths       map[*byte]truth // by the start of a line's text, which outlasts the removal of other lines
-	judge        fast.Judge
-	group        trees.Group // its candidate lines
+// A source is a labelled page, parsed and aligned with its label.
+type source struct {
+	set, fold  int
+	url, label string
+	page       *outline.Page
+	truths     map[*byte]truth // by the start of a line's text, which outlasts the removal of other lines
 }
 
-// newExamples returns every variant of a page.
-func newExamples(source labelled.Page, page *outline.Page, set int) []*example {
-	truths := map[*byte]truth{}
-	for i, t := range align(page, source.Label) {
-		truths[&page.Text(i)[0]] = t
+func newSource(p labelled.Page, page *outline.Page, set int) *source {
+	s := &source{set, int(p.Host() / 3 % folds), p.URL, p.Label, page, map[*byte]truth{}}
+	for i, t := range align(page, p.Label) {
+		s.truths[&page.Text(i)[0]] = t
 	}
-	var examples []*example
-	for v, variant := range variants {
-		e := &example{
-			set:     set,
-			variant: v,
-			fold:    int(source.Host() / 3 % folds),
-			label:   source.Label,
-			page:    *page,
-			truths:  truths,
+	return s
+}
+
+// An example is a variant of a source, which the judge has measured.
+type example struct {
+	source
+	variant int
+	judge   fast.Judge
+	blocks  []trees.Block
+}
+
+// examples yields every variant of some sources. Each is valid until the next,
+// since all of them together would take gigabytes.
+func examples(sources []*source) iter.Seq[*example] {
+	return func(yield func(*example) bool) {
+		var (
+			e    example
+			page outline.Page
+		)
+		for _, s := range sources {
+			for v, variant := range variants {
+				elements, lines := page.Elements[:0], page.Lines[:0]
+				page = *s.page
+				page.Elements = append(elements, page.Elements...)
+				page.Lines = append(lines, page.Lines...)
+				e.source, e.page, e.variant = *s, &page, v
+				variant.alter(&e, rand.New(rand.NewPCG(xxh3.HashString(s.url), uint64(v))))
+				e.blocks = e.judge.Measure(&page, e.url)
+				if !yield(&e) {
+					return
+				}
+			}
 		}
-		e.page.Elements = slices.Clone(page.Elements)
-		e.page.Lines = slices.Clone(page.Lines)
-		variant.alter(e, rand.New(rand.NewPCG(labelled.Shingle(labelled.Words(source.Label)), uint64(v))))
-		blocks := e.judge.Measure(&e.page)
-		loss := newPageLoss(e, sets[set].weight*variant.weight)
-		e.group = trees.Group{Size: len(loss.lines), Blocks: blocks, Loss: loss.derive}
-		examples = append(examples, e)
 	}
-	return examples
+}
+
+// group returns the example's candidate lines, to fit trees to.
+func (e *example) group() trees.Group {
+	loss := newPageLoss(e, sets[e.set].weight*variants[e.variant].weight)
+	return trees.Group{Size: len(loss.lines), Blocks: slices.Clone(e.blocks), Loss: loss.derive}
 }
 
 func (e *example) truth(line int) truth { return e.truths[&e.page.Text(line)[0]] }
@@ -100,6 +120,7 @@ func (e *example) removeNames(random *rand.Rand) {
 	}
 	if random.IntN(2) == 0 {
 		e.page.Description = nil
+		e.url = ""
 	}
 	e.page.SetLines(e.page.Lines)
 }

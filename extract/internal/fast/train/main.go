@@ -24,10 +24,7 @@ import (
 	"github.com/refinedweb-go/refinedweb/internal/text/htmltext"
 )
 
-const (
-	folds  = 3
-	noFold = -1
-)
+const folds = 3
 
 // The small sets weigh more: they are articles and threads, which make up most of the text worth keeping.
 var sets = []struct {
@@ -58,67 +55,70 @@ func run(output string) error {
 	if data == "" {
 		return errors.New("set REFINEDWEB_DATA to the folder that holds pages/")
 	}
-	examples, err := load(filepath.Join(data, "pages"))
+	sources, err := load(filepath.Join(data, "pages"))
 	if err != nil {
 		return err
 	}
 	if output == "" {
-		crossValidate(examples)
+		crossValidate(sources)
 		return nil
 	}
-	file, err := binary.Append(nil, binary.LittleEndian, fit(examples, noFold))
+	file, err := binary.Append(nil, binary.LittleEndian, fit(sources))
 	if err != nil {
 		return err
 	}
 	return os.WriteFile(output, file, 0o644)
 }
 
-func load(folder string) ([]*example, error) {
-	var examples []*example
+func load(folder string) ([]*source, error) {
+	var sources []*source
 	for set := range sets {
 		pages, err := labelled.Read(context.Background(), folder, sets[set].name)
 		if err != nil {
 			return nil, err
 		}
-		for _, source := range pages {
-			if source.HeldOut() || source.Label == "" {
+		for _, p := range pages {
+			if p.HeldOut() || p.Label == "" {
 				continue
 			}
-			body, err := htmltext.Decode(source.Body, source.ContentType)
+			body, err := htmltext.Decode(p.Body, p.ContentType)
 			if err != nil {
-				return nil, fmt.Errorf("%s: %w", source.URL, err)
+				return nil, fmt.Errorf("%s: %w", p.URL, err)
 			}
 			page, err := new(outline.Parser).Parse(body, outline.Limits{Nodes: 1e6, Depth: 1e6})
 			if err != nil {
-				return nil, fmt.Errorf("%s: %w", source.URL, err)
+				return nil, fmt.Errorf("%s: %w", p.URL, err)
 			}
-			examples = append(examples, newExamples(source, page, set)...)
+			sources = append(sources, newSource(p, page, set))
 		}
 	}
-	return examples, nil
+	return sources, nil
 }
 
-// fit returns a model that is fitted to all examples but those of one fold.
-func fit(examples []*example, skippedFold int) trees.Ensemble {
+func fit(sources []*source) trees.Ensemble {
 	var groups []trees.Group
-	for _, e := range examples {
-		if e.fold != skippedFold {
-			groups = append(groups, e.group)
-		}
+	for e := range examples(sources) {
+		groups = append(groups, e.group())
 	}
 	return trees.Fit(groups, settings)
 }
 
 // crossValidate prints the F1 of each variant of each set, where every page is
 // scored by a model that has not seen its host.
-func crossValidate(examples []*example) {
+func crossValidate(sources []*source) {
 	scores := make([]labelled.Score, len(sets)*len(variants))
 	for fold := range folds {
-		model := fit(examples, fold)
-		for _, e := range examples {
-			if e.fold == fold {
-				scores[e.set*len(variants)+e.variant].Add(e.score(model))
+		var seen, unseen []*source
+		for _, s := range sources {
+			if s.fold == fold {
+				unseen = append(unseen, s)
+			} else {
+				seen = append(seen, s)
 			}
+		}
+		model := fit(seen)
+		for e := range examples(unseen) {
+			scores[e.set*len(variants)+e.variant].Add(e.score(model))
 		}
 	}
 	for set := range sets {

@@ -1,0 +1,64 @@
+package fast
+
+import (
+	"slices"
+
+	"github.com/refinedweb-go/refinedweb/extract/internal/outline"
+)
+
+// fillGaps keeps the code, formulas and quotations between the first kept line and
+// the last. In a manual, a paper or a book it keeps all but links. The model has
+// learnt from news and shops, where a short line in a box of its own is an advert
+// or a caption. In a document it is a signature, a warning or a version's number.
+func (j *Judge) fillGaps(keep []bool) {
+	first, end := slices.Index(keep, true), len(keep)
+	if first < 0 {
+		return
+	}
+	for !keep[end-1] {
+		end--
+	}
+	isDocument := j.isDocument(j.page.Lines[first:end], keep[first:end])
+	for _, c := range j.candidates {
+		if i := int(c.line); first < i && i < end && !keep[i] {
+			line := &j.page.Lines[i]
+			isQuoted := j.elements[line.Owner].within&withinQuote != 0
+			keep[i] = isVerbatim(line) || !isLink(line) && (isQuoted || isDocument && !j.isSocial(i))
+		}
+	}
+}
+
+// isDocument reports whether a stretch of lines is mostly kept, and either is
+// technical or is nearly all that a plain page has.
+func (j *Judge) isDocument(lines []outline.Line, keep []bool) bool {
+	const linesPerStrayName = 20
+	var kept, lost int64
+	var keptLines int32
+	hasVerbatim := false
+	for i := range lines {
+		switch line := &lines[i]; {
+		case isVerbatim(line):
+			hasVerbatim = true
+		case keep[i]:
+			kept += int64(line.Prose)
+			keptLines++
+		case !isLink(line):
+			lost += int64(line.Prose)
+		}
+	}
+	if j.isThread || kept < lost {
+		return false
+	}
+	strays := keptLines / linesPerStrayName
+	if hasVerbatim {
+		return j.forumParts <= strays
+	}
+	return j.socialParts <= strays && 10*(kept+lost) >= 8*int64(j.page.Elements[0].Prose)
+}
+
+// isSocial reports whether a line is named as an advert, a button or the like.
+func (j *Judge) isSocial(line int) bool {
+	const hints = social | outline.Navigation | outline.Overlay | outline.Spoken | outline.Related
+	suspect := &j.page.Elements[j.names[j.elements[j.page.Lines[line].Owner].names].suspect]
+	return suspect.Hints&hints != 0 && suspect.Prose < j.page.Elements[0].Prose/2
+}
