@@ -78,7 +78,9 @@ func (t *textReader) add(line []byte) {
 		t.text = append(t.text, '\n')
 	}
 	room := max(t.Config.MaxLineBytes-len(t.text), 0)
-	t.tooLong = len(t.text) > t.Config.MaxLineBytes || t.tooLong || len(line) > room
+	if len(t.text)+len(line) > t.Config.MaxLineBytes {
+		t.tooLong = true
+	}
 	t.text = append(t.text, line[:min(len(line), room)]...)
 }
 

@@ -102,10 +102,12 @@ func (c *cursor) take(rep, def byte) (pq.Value, error) {
 		}
 		return v, err
 	}
-	from, i := &c.values, c.value
+	from := &c.values
+	i := c.value
 	c.value++
 	if c.indexed {
-		from, i = &c.dictionary, int(c.indexes[i])
+		from = &c.dictionary
+		i = int(c.indexes[i])
 	}
 	if i < 0 || i >= from.count {
 		return pq.Value{}, c.fault(errors.New("a value is not in its dictionary"))
@@ -210,7 +212,8 @@ func (c *cursor) decode(reps, defs, data []byte, encoding format.Encoding, entri
 	c.entry = 0
 	c.value = 0
 	c.indexed = encoding == format.RLEDictionary || encoding == format.PlainDictionary //nolint:staticcheck // files still use it
-	count := entries                                                                   // of values that are not null
+
+	count := entries // of values that are not null
 	if c.def > 0 {
 		count = bytes.Count(c.defs, []byte{c.def})
 	}

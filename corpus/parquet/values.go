@@ -99,10 +99,11 @@ func claimsWithin(encoding format.Encoding, src []byte, count int) bool {
 	case format.DeltaBinaryPacked, format.DeltaLengthByteArray, format.DeltaByteArray:
 		var claimed uint64
 		for range 3 { // the block size, the miniblocks in a block, the values
-			var n int
-			if claimed, n = binary.Uvarint(src); n <= 0 {
+			value, n := binary.Uvarint(src)
+			if n <= 0 {
 				return false
 			}
+			claimed = value
 			src = src[n:]
 		}
 		return claimed == uint64(count)

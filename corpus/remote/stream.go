@@ -105,7 +105,8 @@ func (s *stream) connect() error {
 			s.watchdog.timer.Stop()
 			return nil
 		}
-		if err = s.retries.wait(s.ctx, s.disconnect(err)); err != nil {
+		err = s.disconnect(err)
+		if err := s.retries.wait(s.ctx, err); err != nil {
 			return err
 		}
 	}

@@ -35,9 +35,11 @@ func (r Response) Decode(limit int) ([]byte, error) {
 	}
 	codings := r.codings
 	for layers := 0; len(body) > 0; layers++ {
-		coding, declared := "", len(codings) > 0
+		var coding string
+		declared := len(codings) > 0
 		if declared {
-			coding, codings = codings[len(codings)-1], codings[:len(codings)-1]
+			coding = codings[len(codings)-1]
+			codings = codings[:len(codings)-1]
 		}
 		switch {
 		case unpack.IsGzip(body):
@@ -75,7 +77,8 @@ func isText(data []byte) bool {
 	if unpack.IsGzip(data) || unpack.IsZstd(data) { // they may hold text as it is
 		return false
 	}
-	head, controls := data[:min(len(data), 1024)], 0
+	head := data[:min(len(data), 1024)]
+	controls := 0
 	for _, c := range head {
 		if c < ' ' && c != '\t' && c != '\n' && c != '\r' && c != '\f' && c != 0x1b {
 			controls++
@@ -108,7 +111,8 @@ func dechunk(body []byte, declared bool) ([]byte, error) {
 			if joined == nil {
 				joined = make([]byte, 0, len(body))
 			}
-			joined, rest = append(joined, data[:end]...), next
+			joined = append(joined, data[:end]...)
+			rest = next
 		case !declared:
 			return body, nil
 		case sized && size > 0 && len(trim(gap)) == 0 && (whole || joined != nil), len(trim(rest)) == 0:

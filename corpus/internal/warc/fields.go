@@ -3,6 +3,7 @@ package warc
 import (
 	"bytes"
 	"iter"
+	"slices"
 )
 
 // headerEnd returns the length of a header with the blank line that ends it, or
@@ -27,10 +28,8 @@ func fields(header []byte) iter.Seq2[[]byte, []byte] {
 		for len(header) > 0 {
 			var line, more []byte
 			line, header = cutLine(header)
-			for folded := false; len(header) > 0 && (header[0] == ' ' || header[0] == '\t'); folded = true {
-				if !folded {
-					line = bytes.Clone(line)
-				}
+			line = slices.Clip(line) // so that joining copies it
+			for len(header) > 0 && (header[0] == ' ' || header[0] == '\t') {
 				more, header = cutLine(header)
 				line = append(append(line, ' '), more...)
 			}

@@ -25,23 +25,26 @@ type Response struct {
 // ParseResponse splits a response record's block. Interim responses, such as
 // 100 Continue, are passed over.
 func ParseResponse(block []byte, maxHeader int) (Response, error) {
-	var r Response
-	for r.Body = block; r.Status < 200 && (r.Status == 0 || IsHTTP(r.Body)); {
-		data := r.Body[lineEnds(r.Body):]
+	for {
+		data := block[lineEnds(block):]
 		size := headerEnd(data)
 		if size < 0 {
 			size = len(data)
 		}
 		if size > maxHeader {
-			return r, fmt.Errorf("the HTTP header is over max_header_bytes (%d)", maxHeader)
+			return Response{}, fmt.Errorf("the HTTP header is over max_header_bytes (%d)", maxHeader)
 		}
 		line, header := cutLine(data[:size])
-		if r = (Response{Status: status(line), Body: data[size:]}); r.Status == 0 {
+		r := Response{Status: status(line), Body: data[size:]}
+		if r.Status == 0 {
 			return r, fmt.Errorf("the response starts with %.40q, not with an HTTP status", line)
 		}
-		r.parse(header)
+		if r.Status >= 200 || !IsHTTP(r.Body) {
+			r.parse(header)
+			return r, nil
+		}
+		block = r.Body
 	}
-	return r, nil
 }
 
 // IsHTTP reports whether a block starts like an HTTP response.
@@ -93,8 +96,8 @@ func (r *Response) addTerm(name string, value []byte) {
 }
 
 func (r *Response) appendCodings(codings []string, list []byte) []string {
-	for coding := range strings.SplitSeq(string(list), ",") {
-		switch coding = MediaType(coding); coding {
+	for item := range strings.SplitSeq(string(list), ",") {
+		switch coding := MediaType(item); coding {
 		case "", "identity":
 		case "chunked":
 			r.chunked = true

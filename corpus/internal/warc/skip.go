@@ -35,7 +35,9 @@ func (rec *Record) mend(headerSize int) bool {
 	if sum := sha1.Sum(block); !ended || !is(want, base32.StdEncoding.EncodeToString(sum[:])) {
 		return false
 	}
-	rec.Raw, rec.Block, rec.Length = rec.Raw[:headerSize+len(block)], block, int64(len(block))
+	rec.Raw = rec.Raw[:headerSize+len(block)]
+	rec.Block = block
+	rec.Length = int64(len(block))
 	return true
 }
 
