@@ -429,25 +429,37 @@ func TestAddedColumnsHaveOneType(t *testing.T) {
 	}
 }
 
-// hadoopLZ4 frames each half of a page as Hadoop's codec does.
-type hadoopLZ4 struct{ compress.Codec }
+// hadoopLZ4 makes a block of each half of a page, in so many pieces, as Hadoop's
+// codec does. With no pieces it writes a bare block, as Arrow once did.
+type hadoopLZ4 struct {
+	compress.Codec
+	pieces int
+}
 
 func (hadoopLZ4) CompressionCodec() format.CompressionCodec { return format.Lz4 } //nolint:staticcheck // it is what is tested
 
 func (c hadoopLZ4) Encode(dst, src []byte) ([]byte, error) {
+	if c.pieces == 0 {
+		return c.Codec.Encode(dst, src)
+	}
 	dst = dst[:0]
-	for part := range slices.Chunk(src, len(src)/2+1) {
-		block := must(c.Codec.Encode(nil, part))
-		dst = binary.BigEndian.AppendUint32(dst, uint32(len(part)))
+	for block := range slices.Chunk(src, len(src)/2+1) {
 		dst = binary.BigEndian.AppendUint32(dst, uint32(len(block)))
-		dst = append(dst, block...)
+		for piece := range slices.Chunk(block, len(block)/c.pieces+1) {
+			packed := must(c.Codec.Encode(nil, piece))
+			dst = binary.BigEndian.AppendUint32(dst, uint32(len(packed)))
+			dst = append(dst, packed...)
+		}
 	}
 	return dst, nil
 }
 
 func TestHadoopLZ4(t *testing.T) {
 	want := convert(t, source(numbered(100)), corpus.JSONL)
-	if got := convert(t, source(numbered(100, pq.Compression(hadoopLZ4{&pq.Lz4Raw}))), corpus.JSONL); !bytes.Equal(got, want) {
-		t.Errorf("got %.200s", got)
+	for pieces := range 4 {
+		stored := numbered(100, pq.Compression(hadoopLZ4{&pq.Lz4Raw, pieces}))
+		if got := convert(t, source(stored), corpus.JSONL); !bytes.Equal(got, want) {
+			t.Errorf("%d pieces: got %.200s", pieces, got)
+		}
 	}
 }

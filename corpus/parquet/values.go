@@ -166,7 +166,11 @@ func decompress(dst, src []byte, codec format.CompressionCodec) (err error) {
 	case codec == format.Lz4Raw:
 		n, err = lz4.UncompressBlock(src, dst)
 	case codec == format.Lz4: //nolint:staticcheck // old files use it
-		n, err = decompressHadoopLZ4(dst, src)
+		var framed bool
+		n, framed = decompressHadoopLZ4(dst, src)
+		if !framed { // old releases of Arrow wrote one bare block under the same name
+			n, err = lz4.UncompressBlock(src, dst)
+		}
 	case codec == format.Brotli:
 		n, err = readAllInto(dst, brotli.NewReader(bytes.NewReader(src)))
 	case codec == format.Gzip:
@@ -183,22 +187,27 @@ func decompress(dst, src []byte, codec format.CompressionCodec) (err error) {
 	return err
 }
 
-// decompressHadoopLZ4 reads blocks that each follow their unpacked and packed
-// sizes. Old releases of Arrow wrote one bare block under the same name.
-func decompressHadoopLZ4(dst, src []byte) (n int, err error) {
-	for rest := src; len(rest) > 0; {
-		if len(rest) < 8 || int64(binary.BigEndian.Uint32(rest[4:])) > int64(len(rest)-8) {
-			return lz4.UncompressBlock(src, dst)
+// decompressHadoopLZ4 reads blocks. Each is its unpacked size, and then pieces
+// that each follow their packed size.
+func decompressHadoopLZ4(dst, src []byte) (n int, ok bool) {
+	for blockEnd := int64(0); len(src) >= 4; {
+		size := int64(binary.BigEndian.Uint32(src))
+		src = src[4:]
+		if int64(n) == blockEnd {
+			blockEnd += size
+			continue
 		}
-		block := rest[8:][:binary.BigEndian.Uint32(rest[4:])]
-		size, err := lz4.UncompressBlock(block, dst[n:])
+		if size > int64(len(src)) {
+			return n, false
+		}
+		unpacked, err := lz4.UncompressBlock(src[:size], dst[n:])
 		if err != nil {
-			return lz4.UncompressBlock(src, dst)
+			return n, false
 		}
-		n += size
-		rest = rest[8+len(block):]
+		n += unpacked
+		src = src[size:]
 	}
-	return n, nil
+	return n, n == len(dst) && len(src) == 0
 }
 
 // readAllInto reads on past dst, since a checksum comes last.

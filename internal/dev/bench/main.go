@@ -30,6 +30,7 @@ var rows = []row{
 	{"Whole recipe, fast extractor: the same", "internal/dev/bench", "VersusRecipe/fast", "5x", "x-faster", 1 / 0.11, false},
 	{"Fast extractor alone: the same", "extract", "VersusExtractFast", "3x", "x-faster", 24, false},
 	{"Reading WARC: times the speed of gzip -dc", "corpus", "VersusGzip", "5x", "x-faster", 4, false},
+	{"Writing gzip: times the speed of klauspost/compress", "corpus/internal/deflate", "VersusKlauspost", "10x", "x-faster", 1.5, false},
 	{"Language, lid.176.ftz: times fasttext's speed", "langid", "VersusLanguage", "5x", "x-faster", 5, false},
 	{"Repetition and quality: times the speed of decoding JSON", "filters", "VersusJSONRepetitionQuality", "10x", "x-faster", 1 / 1.5, false},
 	{"Normalising and tokenising: times tiktoken-go's speed", "internal/tokens", "VersusTokens", "3x", "x-faster", 25, false},
