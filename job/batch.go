@@ -82,6 +82,7 @@ func (w *workspace) weight(inputs ...input) (total int64) {
 func (w *workspace) cut(ctx context.Context, forCluster bool) {
 	m := w.manifest
 	all := slices.Concat(m.Inputs, m.Protected)
+	m.Rounds = map[string]string{}
 	m.UsualSize = w.usualSize(ctx, all)
 	m.TextBytes = w.textBytes(all...)
 	for _, saved := range w.indexes {

@@ -27,6 +27,8 @@ type manifest struct {
 	Settings settings `json:"settings"`
 	// Stages says, by name, whose output the job holds.
 	Stages map[string]StageVersion `json:"stages"`
+	// Rounds has the tasks of each whole-corpus stage. It is nil in a job of version 1.
+	Rounds map[string]string `json:"rounds"`
 
 	Inputs  []input `json:"inputs"`
 	Batches []batch `json:"batches"`

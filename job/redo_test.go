@@ -2,6 +2,7 @@ package job_test
 
 import (
 	"errors"
+	"iter"
 	"os"
 	"path/filepath"
 	"strings"
@@ -15,6 +16,7 @@ import (
 	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/internal/dev/testkit"
 	"github.com/refinedweb-go/refinedweb/job"
+	"github.com/refinedweb-go/refinedweb/phase"
 )
 
 func TestMovedShardOfADeduplicatedJobChangesNothing(t *testing.T) {
@@ -130,4 +132,49 @@ func TestNewVersionOfAStageNeverMixesWithTheOld(t *testing.T) {
 	wantError(t, half.RunTask(t.Context(), "read", 1), "--redo")
 	half.Redo = true
 	wantOnly(half, "2")
+}
+
+// partitioned is a whole-corpus stage that does nothing, in so many tasks.
+type partitioned int
+
+func (p partitioned) Plan(phase.Layout) phase.Plan {
+	return phase.Plan{Rounds: []phase.Round{{Name: "rest", Tasks: int(p)}}}
+}
+
+func (partitioned) Scan(_ *phase.Task, in iter.Seq[refinedweb.Document]) error {
+	in(func(refinedweb.Document) bool { return true })
+	return nil
+}
+
+func (partitioned) Reduce(*phase.Task, int) error { return nil }
+
+func (partitioned) Apply(_ *phase.Task, in iter.Seq[refinedweb.Document]) iter.Seq[refinedweb.Document] {
+	return in
+}
+
+func TestRoundsThatAreDividedAnewNeverMixWithTheOld(t *testing.T) {
+	j := newJob(t, shards(t, t.TempDir(), 1, 1, 5))
+	divide := func(tasks partitioned) {
+		j.Stages = []refinedweb.Stage{phase.New(refinedweb.Info{Name: "idle", Fingerprint: "same"}, tasks)}
+	}
+	divide(2)
+	_, err := j.Plan(t.Context())
+	must(t, err)
+	must(t, j.RunTask(t.Context(), "read", 0))
+	must(t, j.RunTask(t.Context(), "idle-rest", 0))
+
+	divide(4)
+	_, err = j.Run(t.Context())
+	wantError(t, err, "[rest:2]", "[rest:4]", "--redo")
+	wantError(t, j.RunTask(t.Context(), "idle-rest", 1), "--redo")
+	j.Redo = true
+	run(t, j)
+
+	divide(8)
+	j.Redo = false
+	before := testkit.Snapshot(t, j.Output)
+	run(t, j)
+	if testkit.Snapshot(t, j.Output) != before {
+		t.Error("the finished job was changed")
+	}
 }

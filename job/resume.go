@@ -34,6 +34,7 @@ func (w *workspace) resume() error {
 	resumed := *w.saved
 	resumed.Settings = maps.Clone(w.saved.Settings)
 	resumed.Stages = maps.Clone(w.saved.Stages)
+	resumed.Rounds = maps.Clone(w.saved.Rounds)
 	resumed.Inputs = fresh.Inputs
 	resumed.Protected = fresh.Protected
 	resumed.Indexes = fresh.Indexes

@@ -50,6 +50,7 @@ func (w *workspace) plan(ctx context.Context, forCluster bool) (*schedule.Plan, 
 
 // saveManifest writes the manifest and the settings, where they are new.
 func (w *workspace) saveManifest() error {
+	w.pinRounds()
 	data, err := json.Marshal(w.manifest)
 	if err != nil {
 		return err

@@ -71,6 +71,35 @@ func (w *workspace) pin(s *stage, now settings) {
 	s.changes = nil
 }
 
+// compareRounds notes the stages that now divide their work in another way. Their
+// output may be the same, but their old and new scratch files would not fit together.
+func (w *workspace) compareRounds() {
+	for _, s := range w.stages {
+		pinned, ok := w.manifest.Rounds[s.Name()]
+		if now := w.describeRounds(s); ok && pinned != now {
+			s.changes = append(s.changes, fmt.Sprintf("the stage %s had the tasks %s and now has %s", s.Name(), pinned, now))
+		}
+	}
+}
+
+func (w *workspace) pinRounds() {
+	for _, s := range w.stages {
+		if w.manifest.Rounds != nil && s.algorithm != nil && s.changes == nil {
+			w.manifest.Rounds[s.Name()] = w.describeRounds(s)
+		}
+	}
+}
+
+func (w *workspace) describeRounds(s *stage) string {
+	var rounds []string
+	if s.algorithm != nil {
+		for _, round := range s.algorithm.Plan(w.layout(s)).Rounds {
+			rounds = append(rounds, fmt.Sprintf("%s:%d", round.Name, round.Tasks))
+		}
+	}
+	return fmt.Sprint(rounds)
+}
+
 // hasWork reports whether a task of the phase has ever finished, or finished an input.
 func (w *workspace) hasWork(p *schedule.Phase) bool {
 	return !isMissing(filepath.Dir(w.tasks.MarkPath(p.Name, 0))) || p.Name == readPhase && !isMissing(w.path(journalDir))

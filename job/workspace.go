@@ -111,6 +111,7 @@ func (j *Job) bind(load func(*workspace) error) (_ *workspace, err error) {
 	if err := w.loadIndexes(); err != nil {
 		return nil, err
 	}
+	w.compareRounds()
 	w.layOut()
 	return w, nil
 }
