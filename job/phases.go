@@ -88,7 +88,7 @@ func (w *workspace) isLastPass(phase string) bool {
 
 // rounds returns the phases between a stage's scan and its apply.
 func (w *workspace) rounds(s *stage) []*schedule.Phase {
-	if s.changes != nil && (w.tasks.Finished() || w.hasWork(&schedule.Phase{Name: applyPhase(s)})) {
+	if s.changes != nil && (w.hasWork(applyPhase(s)) || w.hasWork(reportPhase)) {
 		return w.pastRounds(s)
 	}
 	var rounds []*schedule.Phase

@@ -135,10 +135,13 @@ func TestNewVersionOfAStageNeverMixesWithTheOld(t *testing.T) {
 }
 
 // partitioned is a whole-corpus stage that does nothing, in so many tasks.
-type partitioned int
+type partitioned struct {
+	tasks int
+	final bool
+}
 
 func (p partitioned) Plan(phase.Layout) phase.Plan {
-	return phase.Plan{Rounds: []phase.Round{{Name: "rest", Tasks: int(p)}}}
+	return phase.Plan{Rounds: []phase.Round{{Name: "rest", Tasks: p.tasks}}, Final: p.final}
 }
 
 func (partitioned) Scan(_ *phase.Task, in iter.Seq[refinedweb.Document]) error {
@@ -153,28 +156,30 @@ func (partitioned) Apply(_ *phase.Task, in iter.Seq[refinedweb.Document]) iter.S
 }
 
 func TestRoundsThatAreDividedAnewNeverMixWithTheOld(t *testing.T) {
-	j := newJob(t, shards(t, t.TempDir(), 1, 1, 5))
-	divide := func(tasks partitioned) {
-		j.Stages = []refinedweb.Stage{phase.New(refinedweb.Info{Name: "idle", Fingerprint: "same"}, tasks)}
-	}
-	divide(2)
-	_, err := j.Plan(t.Context())
-	must(t, err)
-	must(t, j.RunTask(t.Context(), "read", 0))
-	must(t, j.RunTask(t.Context(), "idle-rest", 0))
+	for _, final := range []bool{false, true} {
+		j := newJob(t, shards(t, t.TempDir(), 1, 1, 5))
+		divide := func(tasks int) {
+			j.Stages = []refinedweb.Stage{phase.New(refinedweb.Info{Name: "idle", Fingerprint: "same"}, partitioned{tasks, final})}
+		}
+		divide(2)
+		_, err := j.Plan(t.Context())
+		must(t, err)
+		must(t, j.RunTask(t.Context(), "read", 0))
+		must(t, j.RunTask(t.Context(), "idle-rest", 0))
 
-	divide(4)
-	_, err = j.Run(t.Context())
-	wantError(t, err, "[rest:2]", "[rest:4]", "--redo")
-	wantError(t, j.RunTask(t.Context(), "idle-rest", 1), "--redo")
-	j.Redo = true
-	run(t, j)
+		divide(4)
+		_, err = j.Run(t.Context())
+		wantError(t, err, "[rest:2]", "[rest:4]", "--redo")
+		wantError(t, j.RunTask(t.Context(), "idle-rest", 1), "--redo")
+		j.Redo = true
+		run(t, j)
 
-	divide(8)
-	j.Redo = false
-	before := testkit.Snapshot(t, j.Output)
-	run(t, j)
-	if testkit.Snapshot(t, j.Output) != before {
-		t.Error("the finished job was changed")
+		divide(8)
+		j.Redo = false
+		before := testkit.Snapshot(t, j.Output)
+		run(t, j)
+		if testkit.Snapshot(t, j.Output) != before {
+			t.Error("the finished job was changed")
+		}
 	}
 }

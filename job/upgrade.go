@@ -51,12 +51,13 @@ func (w *workspace) upgrade(plan *schedule.Plan) error {
 	if err != nil {
 		return err
 	}
+	hasWork := func(p *schedule.Phase) bool { return w.hasWork(p.Name) }
+	isPending := func(p *schedule.Phase) bool { return plan.Pending[slices.Index(w.tasks.Phases, p)] != nil }
 	var halfDone []*stage
 	for _, s := range w.stages {
-		isPending := func(p *schedule.Phase) bool { return plan.Pending[slices.Index(w.tasks.Phases, p)] != nil }
 		switch {
 		case s.changes == nil:
-		case !slices.ContainsFunc(s.phases, w.hasWork):
+		case !slices.ContainsFunc(s.phases, hasWork):
 			w.pin(s, now)
 		case slices.ContainsFunc(s.phases, isPending):
 			halfDone = append(halfDone, s)
@@ -101,8 +102,8 @@ func (w *workspace) describeRounds(s *stage) string {
 }
 
 // hasWork reports whether a task of the phase has ever finished, or finished an input.
-func (w *workspace) hasWork(p *schedule.Phase) bool {
-	return !isMissing(filepath.Dir(w.tasks.MarkPath(p.Name, 0))) || p.Name == readPhase && !isMissing(w.path(journalDir))
+func (w *workspace) hasWork(phase string) bool {
+	return !isMissing(filepath.Dir(w.tasks.MarkPath(phase, 0))) || phase == readPhase && !isMissing(w.path(journalDir))
 }
 
 var errMixing = errors.New("going on would mix the output of two releases")
