@@ -101,16 +101,12 @@ func (w *workspace) shardsOf(phase string) func(task int) ([]schedule.Result, er
 		} else if err != nil {
 			return nil, err
 		}
-		return w.results(m.Shards), nil
+		var results []schedule.Result
+		for _, shard := range m.Shards {
+			results = append(results, schedule.Result{Path: w.shardPath(shard.Name), Size: shard.Bytes})
+		}
+		return results, nil
 	}
-}
-
-func (w *workspace) results(shards []Shard) []schedule.Result {
-	var results []schedule.Result
-	for _, shard := range shards {
-		results = append(results, schedule.Result{Path: w.shardPath(shard.Name), Size: shard.Bytes})
-	}
-	return results
 }
 
 func (w *workspace) shardPath(name string) string { return w.path(dataDir, filepath.FromSlash(name)) }

@@ -2,6 +2,7 @@ package job_test
 
 import (
 	"errors"
+	"fmt"
 	"iter"
 	"os"
 	"path/filepath"
@@ -134,7 +135,7 @@ func TestNewVersionOfAStageNeverMixesWithTheOld(t *testing.T) {
 	wantOnly(half, "2")
 }
 
-// partitioned is a whole-corpus stage that does nothing, in so many tasks.
+// partitioned is a whole-corpus stage of so many tasks. If it is final, each writes a file.
 type partitioned struct {
 	tasks int
 	final bool
@@ -149,7 +150,12 @@ func (partitioned) Scan(_ *phase.Task, in iter.Seq[refinedweb.Document]) error {
 	return nil
 }
 
-func (partitioned) Reduce(*phase.Task, int) error { return nil }
+func (p partitioned) Reduce(t *phase.Task, _ int) error {
+	if !p.final {
+		return nil
+	}
+	return os.WriteFile(t.Output(fmt.Sprintf("%d-of-%d.txt", t.Index, p.tasks)), []byte("x"), 0o666)
+}
 
 func (partitioned) Apply(_ *phase.Task, in iter.Seq[refinedweb.Document]) iter.Seq[refinedweb.Document] {
 	return in
@@ -161,18 +167,21 @@ func TestRoundsThatAreDividedAnewNeverMixWithTheOld(t *testing.T) {
 		divide := func(tasks int) {
 			j.Stages = []refinedweb.Stage{phase.New(refinedweb.Info{Name: "idle", Fingerprint: "same"}, partitioned{tasks, final})}
 		}
-		divide(2)
+		divide(6)
 		_, err := j.Plan(t.Context())
 		must(t, err)
 		must(t, j.RunTask(t.Context(), "read", 0))
-		must(t, j.RunTask(t.Context(), "idle-rest", 0))
+		must(t, j.RunTask(t.Context(), "idle-rest", 5))
 
 		divide(4)
 		_, err = j.Run(t.Context())
-		wantError(t, err, "[rest:2]", "[rest:4]", "--redo")
+		wantError(t, err, "[rest:6]", "[rest:4]", "--redo")
 		wantError(t, j.RunTask(t.Context(), "idle-rest", 1), "--redo")
 		j.Redo = true
 		run(t, j)
+		if got := written(t, j.Output); final && got != "xxxx" {
+			t.Errorf("four tasks have left %q", got)
+		}
 
 		divide(8)
 		j.Redo = false

@@ -10,10 +10,13 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/refinedweb-go/refinedweb/internal/store/outdir"
 	"github.com/refinedweb-go/refinedweb/job/internal/schedule"
 )
 
@@ -132,25 +135,15 @@ func (w *workspace) startOver(ctx context.Context, forCluster bool) error {
 	if err != nil {
 		return err
 	}
-	made := []string{w.path(reportFile), w.path(htmlFile), w.path(cardFile)}
-	for _, p := range w.tasks.Phases {
-		for task := 0; p.Results != nil && task < p.Tasks; task++ {
-			results, _ := p.Results(task) // none if it is not done
-			for _, result := range results {
-				made = append(made, result.Path)
-			}
-		}
+	var made []string
+	for _, shard := range w.recordedShards() {
+		made = append(made, w.shardPath(shard.Name))
 	}
-	for index := range w.manifest.Batches {
-		for _, entry := range w.readJournal(index) {
-			for _, result := range w.results(entry.Shards) {
-				made = append(made, result.Path)
-			}
-		}
+	for _, name := range []string{reportFile, htmlFile, cardFile, rejectedDir, evidenceDir, outdir.URLs, indexDir, journalDir} {
+		made = append(made, w.path(name))
 	}
-	made = append(made, w.path(rejectedDir), w.path(evidenceDir), w.path(indexDir), w.path(journalDir))
-	for _, path := range made {
-		if err := os.RemoveAll(path); err != nil {
+	for _, file := range made {
+		if err := os.RemoveAll(file); err != nil {
 			return err
 		}
 	}
@@ -163,6 +156,24 @@ func (w *workspace) startOver(ctx context.Context, forCluster bool) error {
 	w.cut(ctx, forCluster)
 	w.layOut()
 	return nil
+}
+
+// recordedShards returns those of all marks and journals, whatever phases the
+// job had then. Other files under data/ are not the job's to remove.
+func (w *workspace) recordedShards() (shards []Shard) {
+	marks, _ := fs.Glob(os.DirFS(w.path(doneDir)), "*/[0-9]*") // the pattern is valid
+	for _, name := range marks {
+		task, _ := strconv.Atoi(path.Base(name))
+		if m, err := w.readMark(path.Dir(name), task, nil); err == nil {
+			shards = append(shards, m.Shards...)
+		}
+	}
+	for task := range w.manifest.Batches {
+		for _, c := range w.readJournal(task) {
+			shards = append(shards, c.Shards...)
+		}
+	}
+	return shards
 }
 
 // pastRounds returns the rounds that another version of a stage has run, which
