@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -116,6 +117,9 @@ func TestManyWorkersUnderFewOpenFiles(t *testing.T) {
 }
 
 func TestHangUpOfAStreamLeavesNoScratchFiles(t *testing.T) {
+	if signal.Ignored(syscall.SIGHUP) {
+		t.Skip("the command would ignore SIGHUP too, as under nohup")
+	}
 	temp := t.TempDir()
 	cmd := command(t, "-o", "-", "-")
 	cmd.Env = append(cmd.Env, "TMPDIR="+temp)
