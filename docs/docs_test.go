@@ -83,7 +83,7 @@ func newClone(t *testing.T) (clone string, run func(page, script string)) {
 
 func TestCommandsAndSnippetsRun(t *testing.T) {
 	clone, run := newClone(t)
-	for _, page := range []string{"../README.md", "command.md", "dedup.md", "decontaminate.md", "paragraphs.md", "clusters.md", "export.md", "choosing.md"} {
+	for _, page := range []string{"../README.md", "command.md", "dedup.md", "decontaminate.md", "paragraphs.md", "clusters.md", "jobs.md", "export.md", "choosing.md"} {
 		for _, script := range blocks(t, page, "sh") {
 			run(page, script)
 		}
