@@ -29,12 +29,12 @@ func (w *workspace) card(ctx context.Context, r *Report) []byte {
 		}
 	}
 	for _, shard := range r.Shards {
-		c.Files = append(c.Files, card.File{Name: shard.Name, Empty: shard.Empty})
+		c.Files = append(c.Files, card.File{Name: shard.Name, Empty: shard.Empty, Moved: isMissing(w.shardPath(shard.Name))})
 	}
 	return c.Markdown()
 }
 
-// readShard yields a shard's records, with the text among the fields. One that has been moved away has none.
+// readShard yields a shard's records, with the text among the fields.
 func (w *workspace) readShard(ctx context.Context, name string) iter.Seq[refinedweb.Document] {
 	shard := corpus.Input{
 		Name: w.shardPath(name),

@@ -43,6 +43,7 @@ type Card struct {
 type File struct {
 	Name  string
 	Empty bool
+	Moved bool // away, so it cannot be sampled
 }
 
 // A subset is what the library calls a configuration: the files of each split.

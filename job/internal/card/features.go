@@ -34,7 +34,10 @@ const (
 // features returns the columns of some files as YAML, or "" if the library can
 // do without them, or if they have no one type.
 func (c Card) features(files []File) string {
-	files = slices.DeleteFunc(slices.Clone(files), func(file File) bool { return file.Empty })
+	files = slices.DeleteFunc(slices.Clone(files), func(file File) bool { return file.Empty || file.Moved })
+	if len(files) == 0 {
+		return ""
+	}
 	var first, all table
 	first.sample(c.Read(files[0].Name), sampledDocuments)
 	sampled := min(len(files), sampledFiles)
