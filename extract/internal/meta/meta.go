@@ -196,12 +196,7 @@ func resolve(references ...string) string {
 
 // NoAI reports whether the page tells any robot that it is not for AI.
 func (d *Declarations) NoAI() bool {
-	for _, value := range d.header["X-Robots-Tag"] {
-		if saysNoAI(value) {
-			return true
-		}
-	}
-	return d.noAI
+	return d.noAI || slices.ContainsFunc(d.header["X-Robots-Tag"], saysNoAI)
 }
 
 // addressesRobots reports whether a <meta> of a name is for all robots, or for one.
