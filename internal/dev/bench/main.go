@@ -26,6 +26,8 @@ type row struct {
 }
 
 var rows = []row{
+	{"Whole recipe: times the CPU of gzip -dc", "internal/dev/bench", "RecipeOverGzip/all", "5x", "x-cpu", 0.9, true},
+	{"The same on forums, a third of them Chinese", "internal/dev/bench", "RecipeOverGzip/forums", "5x", "x-cpu", 1, true},
 	{"Whole recipe, default: times plain trafilatura's speed", "internal/dev/bench", "VersusRecipe/trafilatura", "5x", "x-faster", 1 / 0.36, false},
 	{"Whole recipe, fast extractor: the same", "internal/dev/bench", "VersusRecipe/fast", "5x", "x-faster", 1 / 0.11, false},
 	{"Fast extractor alone: the same", "extract", "VersusExtractFast", "3x", "x-faster", 24, false},
