@@ -56,7 +56,7 @@ type Config struct {
 
 // Default returns the settings for bare GPT-2 tokens, shuffled, in shards of up to 512 MiB.
 func Default() Config {
-	return Config{Format: string(tokenfile.Tokens), Mix: sample.Mix{ShardBytes: 512 << 20}}
+	return Config{Format: string(tokenfile.Tokens), ShardBytes: 512 << 20}
 }
 
 // Formats lists the formats that this program can export.

@@ -83,14 +83,15 @@ func idOf(tok *tokenizer.Tokenizer, spelling string) ([]uint32, error) {
 
 // String describes the files for a report.
 func (f *tokenFormat) String() string {
-	about := fmt.Sprintf("%s, with little-endian tokens of %d bits", f.files.Format, 8*f.files.Width)
+	var about strings.Builder
+	fmt.Fprintf(&about, "%s, with little-endian tokens of %d bits", f.files.Format, 8*f.files.Width)
 	for _, id := range f.start {
-		about += fmt.Sprintf("; %d before each document", id)
+		fmt.Fprintf(&about, "; %d before each document", id)
 	}
 	for _, id := range f.end {
-		about += fmt.Sprintf("; %d after each document", id)
+		fmt.Fprintf(&about, "; %d after each document", id)
 	}
-	return about
+	return about.String()
 }
 
 var idBuffers = sync.Pool{New: func() any { return new([]uint32) }}

@@ -17,6 +17,7 @@ type edit func(buffer *[]byte, text []byte) []byte
 const (
 	maxParts    = 16
 	maxInserted = 16 // bytes
+	maxGrowth   = 64 // times, by all replacements together
 )
 
 var errTooManyParts = fmt.Errorf("a sequence of over %d parts is not supported", maxParts)
@@ -33,6 +34,9 @@ func appendNormalizer(edits []edit, spec partSpec) ([]edit, error) {
 	}
 	switch spec.Type {
 	case "Sequence":
+		if growth(spec) > maxGrowth {
+			return nil, fmt.Errorf("normalizers that can make a text over %d times as long are not supported", maxGrowth)
+		}
 		for _, part := range spec.Normalizers {
 			var err error
 			edits, err = appendNormalizer(edits, part)
@@ -58,6 +62,15 @@ func appendNormalizer(edits []edit, spec partSpec) ([]edit, error) {
 		return nil, errors.New("a normalizer has no type")
 	}
 	return nil, fmt.Errorf("the normalizer %s is not supported", spec.Type)
+}
+
+// growth returns the most by which a normalizer's replacements multiply a text's length.
+func growth(spec partSpec) float64 {
+	times := max(float64(len(spec.Content))/float64(max(len(spec.Pattern.String), 1)), 1)
+	for _, part := range spec.Normalizers {
+		times *= growth(part)
+	}
+	return times
 }
 
 func prepend(prefix string) edit {

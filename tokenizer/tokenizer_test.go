@@ -131,6 +131,7 @@ func TestWhatIsLackingIsNamed(t *testing.T) {
 		{`"pre_tokenizer":null`, `"pre_tokenizer":{"type":"BertPreTokenizer"}`, "pre-tokenizer BertPreTokenizer"},
 		{`"pre_tokenizer":null`, `"pre_tokenizer":` + split(`(?<=a)b`, "Isolated", false), "(?< is not supported"},
 		{`"pre_tokenizer":null`, `"pre_tokenizer":` + split(`a`, "Sideways", false), "behavior Sideways"},
+		{markSpaces, strings.Repeat(markSpaces+",", 3) + markSpaces, "64 times as long"},
 		{`"ignore_merges":true`, `"dropout":0.1`, "dropout"},
 		{`"ignore_merges":true`, `"end_of_word_suffix":"</w>"`, "end_of_word_suffix"},
 		{`"ignore_merges":true`, `"continuing_subword_prefix":"##"`, "continuing_subword_prefix"},

@@ -138,7 +138,7 @@ func TestCacheGivesWhatWasEncoded(t *testing.T) {
 
 func checkCache[T Token](t *testing.T, vocabulary int) {
 	rng, words, encoded := rand.New(rand.NewPCG(3, 3)), 0, 0
-	cache := NewCache[T](&Model{Vocabulary: Vocabulary{Texts: make([]string, vocabulary)}})
+	cache := NewCache[T](&Model{Texts: make([]string, vocabulary)})
 	encode := func(dst []T, word []byte) []T {
 		for i, b := range word {
 			dst = append(dst, T(vocabulary-1-(int(b)*7919+i)%vocabulary))
