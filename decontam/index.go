@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"hash"
 	"math"
+	"runtime"
 	"slices"
 	"strconv"
 	"sync"
@@ -191,8 +192,6 @@ func (b *builder) noteAsking(it item) {
 }
 
 func (b *builder) finish() *Index {
-	b.letters = slices.Clone(b.letters) // without the room to grow
-	b.texts = slices.Clone(b.texts)
 	for i := range b.items {
 		it := &b.items[i]
 		b.classify(it)
@@ -201,6 +200,8 @@ func (b *builder) finish() *Index {
 			summary.TooShort = append(summary.TooShort, it.id)
 		}
 	}
+	b.askings = nil
+	runtime.GC() // so that the tables take the place of what reading left, which is as large
 	b.indexAnchors()
 	b.digest = fmt.Sprintf("%x", b.hash.Sum(nil))
 	return b.Index

@@ -37,7 +37,7 @@ func NewIndex(config Config) (*Index, error) {
 }
 
 func (x *Index) hash(text string) hashes {
-	return x.config.hash(text, wanted{bits: x.config.verifies()})
+	return x.config.hash(text, wanted{bits: x.config.verifies(), joinedKeys: x.config.verifies()})
 }
 
 // Add adds a text and returns its number. Numbers count up from 0.

@@ -19,12 +19,13 @@ type scanned struct {
 
 // Scan writes a shard's keys (keys.go) and its catalog (catalog.go).
 func (s *stage) Scan(t *phase.Task, in iter.Seq[refinedweb.Document]) error {
-	if s.AgainstOnly && !t.Protected && t.Layout.Protected == 0 {
+	if s.AgainstOnly && !hasProtected(t) {
 		return errors.New("against_only is set, but there is no protected corpus: name one with --against")
 	}
 	want := wanted{
 		shortBands: s.hasShortBands(t),
 		bits:       s.verifies() || t.Protected, // a saved index serves under any threshold
+		joinedKeys: s.verifies() && !hasProtected(t),
 	}
 	keys, err := createKeys(t, s.families(t))
 	if err != nil {

@@ -19,36 +19,53 @@ const batchShingles = 1 << 17
 // A shingler gives the hashes of a text's shingles, in batches.
 type shingler struct {
 	config Config
-	tokens []uint16 // or else
-	words  []uint64
-	count  int // of shingles, with repeats
+	text   string
+	tokens []uint16
+	units  []uint64 // hashes of words or of joined tokens; if there are any, they replace tokens
+	count  int      // of shingles, with repeats
 
 	shingles []uint64 // of one batch
 	current  int      // which that is, or -1
 	recent   [1 << 13]uint64
 }
 
-// load takes a text. One that has no shingle gets one for all its bytes, and so
-// matches only its copies. That goes for rows of emoji or symbols too, which have
-// too few shingles to be told apart by them.
+// load takes a text. Rows of emoji or symbols get no units, as they have too few
+// shingles to be told apart by them.
 func (s *shingler) load(c Config, text string) {
 	if c.ZeroNumbers {
 		text = zeroNumbers(text)
 	}
 	s.config = c
-	s.current = -1
+	s.text = text
+	s.tokens = s.tokens[:0]
+	s.units = s.units[:0]
 	switch {
 	case !strings.ContainsFunc(text, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) }):
-		s.count = 0
 	case c.Unit == Words:
-		s.words = tokens.Words(s.words[:0], text)
-		s.count = len(s.words) - c.Shingle + 1
+		s.units = tokens.Words(s.units, text)
 	default:
-		s.tokens = tokens.Append(s.tokens[:0], text)
-		s.count = len(s.tokens) - c.Shingle + 1
+		s.tokens = tokens.Append(s.tokens, text)
 	}
+	s.start(max(len(s.units), len(s.tokens)))
+}
+
+// joinPieces makes the shingles of joined tokens (pieces.go), and reports whether that changes them.
+func (s *shingler) joinPieces() bool {
+	if !hasPieces(s.tokens) {
+		return false
+	}
+	s.units = appendUnits(s.units, s.tokens)
+	s.start(len(s.units))
+	return true
+}
+
+// start prepares for the shingles of so many units. A text that has no shingle
+// gets one for all its bytes, and so matches only its copies.
+func (s *shingler) start(units int) {
+	s.count = units - s.config.Shingle + 1
+	s.current = -1
 	if s.count < 1 {
-		s.shingles = append(s.shingles[:0], xxh3.HashStringSeed(text, ^c.Seed))
+		s.shingles = append(s.shingles[:0], xxh3.HashStringSeed(s.text, ^s.config.Seed))
 		s.count = 1
 		s.current = 0
 	}
@@ -56,9 +73,10 @@ func (s *shingler) load(c Config, text string) {
 
 // unload frees what a long text took.
 func (s *shingler) unload() {
-	if cap(s.tokens) > batchShingles || cap(s.words) > batchShingles {
+	s.text = ""
+	if cap(s.tokens) > batchShingles || cap(s.units) > batchShingles {
 		s.tokens = nil
-		s.words = nil
+		s.units = nil
 	}
 }
 
@@ -74,8 +92,8 @@ func (s *shingler) batch(i int) []uint64 {
 	n := min(s.count-start, batchShingles)
 	end := start + n + s.config.Shingle - 1
 	hashes := slices.Grow(s.shingles[:0], n)[:n]
-	if s.config.Unit == Words {
-		hashShingles(hashes, s.words[start:end], s.config.Seed)
+	if len(s.units) > 0 {
+		hashShingles(hashes, s.units[start:end], s.config.Seed)
 	} else {
 		hashShingles(hashes, s.tokens[start:end], s.config.Seed)
 	}

@@ -19,6 +19,9 @@ func (c Config) Signature(text string) (Signature, error) {
 	}
 	s := newSigner(c, text)
 	defer s.release()
+	if c.verifies() {
+		s.joinPieces()
+	}
 	s.fill(&s.full, c.size(), c.size())
 	return slices.Clone(s.full.signature()), nil
 }
@@ -56,12 +59,19 @@ type hashes struct {
 	text      string   // of a short text
 }
 
-// wanted says which hashes to compute, besides the keys.
-type wanted struct{ shortBands, bits bool }
+// wanted says which hashes to compute.
+type wanted struct {
+	shortBands, bits bool
+	// joinedKeys takes the keys from joined tokens (pieces.go), as the bits always are.
+	joinedKeys bool
+}
 
 func (c Config) hash(text string, want wanted) (h hashes) {
 	s := newSigner(c, text)
 	defer s.release()
+	if want.joinedKeys {
+		s.joinPieces()
+	}
 	if want.shortBands && s.mayBeNearShort() {
 		shingles := s.batch(0)
 		h.shortKeys = s.shortKeys(shingles)
@@ -72,17 +82,22 @@ func (c Config) hash(text string, want wanted) (h hashes) {
 	}
 	s.fill(&s.full, c.size(), c.size())
 	h.keys = s.full.signature().keys(c.Rows)
-	if want.bits {
-		h.bits = s.bits()
+	if !want.bits {
+		return h
 	}
+	if !want.joinedKeys && s.joinPieces() {
+		s.fillForBits()
+	}
+	h.bits = s.bits()
 	return h
 }
 
-// bitsOfText returns the bits that hash would, and skips the rest of the signature.
+// bitsOfText returns the bits that hash would.
 func (c Config) bitsOfText(text string) []byte {
 	s := newSigner(c, text)
 	defer s.release()
-	s.fill(&s.full, max(c.size(), bitCount), bitCount)
+	s.joinPieces()
+	s.fillForBits()
 	return s.bits()
 }
 
@@ -124,6 +139,11 @@ func (s *signer) fill(sketch *sketch, size, needed int) {
 	for i := range s.batches() {
 		sketch.add(s.batch(i), needed)
 	}
+}
+
+// fillForBits fills only as much of the full sketch as bits reads.
+func (s *signer) fillForBits() {
+	s.fill(&s.full, s.config.size(), min(s.config.size(), bitCount))
 }
 
 // bits returns the text's bits, once the full sketch is filled.

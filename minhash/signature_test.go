@@ -85,9 +85,12 @@ func TestBitsAloneAreThoseOfTheWholeSignature(t *testing.T) {
 	few.Bands = 26
 	for _, config := range []Config{Default(), few} {
 		for _, words := range []int{1, 40, 250, 5000} {
-			text := prose(rng, words)
-			if !slices.Equal(config.bitsOfText(text), config.hash(text, wanted{bits: true}).bits) {
-				t.Errorf("%d bands, %d words: the bits differ", config.Bands, words)
+			for _, text := range []string{prose(rng, words), georgian(rng, words)} {
+				for _, want := range []wanted{{bits: true}, {bits: true, joinedKeys: true}} {
+					if !slices.Equal(config.bitsOfText(text), config.hash(text, want).bits) {
+						t.Errorf("%d bands, %d words, %+v: the bits differ", config.Bands, words, want)
+					}
+				}
 			}
 		}
 	}

@@ -60,11 +60,12 @@ func (s *stage) build(settings, keySettings string) refinedweb.Stage {
 
 func (c Config) verifies() bool { return c.Verify > 0 }
 
+// hasProtected reports whether the run has a protected corpus. All keys are then
+// the paper's, as in a saved index: full bands, of tokens that are not joined.
+func hasProtected(t *phase.Task) bool { return t.Protected || t.Layout.Protected > 0 }
+
 // hasShortBands reports whether short texts get bands of their own (short.go).
-// A protected corpus has only the full ones, which is all that a saved index holds.
-func (s *stage) hasShortBands(t *phase.Task) bool {
-	return s.suitsShortBands() && !t.Protected && t.Layout.Protected == 0
-}
+func (s *stage) hasShortBands(t *phase.Task) bool { return s.suitsShortBands() && !hasProtected(t) }
 
 func (s *stage) Plan(layout phase.Layout) phase.Plan {
 	scanned := []string{keysKind, catalogKind}

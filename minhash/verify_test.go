@@ -171,6 +171,34 @@ func TestRunsOfShortAndLongTextsKeepTheirPlaces(t *testing.T) {
 	}
 }
 
+// georgian returns random words in an alphabet that takes three tokens a letter.
+func georgian(rng *rand.Rand, words int) string {
+	var text strings.Builder
+	for range words {
+		for range 2 + rng.IntN(8) {
+			text.WriteRune('ა' + rng.Int32N(33))
+		}
+		text.WriteByte(' ')
+	}
+	return text.String()
+}
+
+func TestLongTextsInPiecesOfCharactersAreToldApart(t *testing.T) {
+	rng := rand.New(rand.NewPCG(9, 9))
+	a, b := georgian(rng, 2000), georgian(rng, 2000)
+	words := strings.Fields(a)
+	for i := 0; i < len(words); i += 50 {
+		words[i] = georgian(rng, 1)
+	}
+	nearA := strings.Join(words, " ")
+	wantKept(t, run(t, refinedweb.Pipeline{}, Default().Stage(), []string{a, b, nearA}), 0, 1)
+	wantKept(t, run(t, refinedweb.Pipeline{Protected: source("old", []string{a})}, Default().Stage(), []string{b, nearA}), 0)
+
+	paper := Default()
+	paper.Verify = 0
+	wantKept(t, run(t, refinedweb.Pipeline{}, paper.Stage(), []string{a, b, nearA}), 0)
+}
+
 func TestHugeBucketCostsFewComparisons(t *testing.T) {
 	const n = 40_000 // more than two slices
 	stem := prose(rand.New(rand.NewPCG(7, 7)), 30)
