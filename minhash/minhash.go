@@ -24,6 +24,7 @@ import (
 type Unit string
 
 // Both units are taken from the text without its punctuation, case and accents.
+// Unless Verify is 0, about five tokens that are pieces of characters count as one.
 const (
 	Tokens Unit = "tokens" // GPT-2 tokens
 	Words  Unit = "words"  // runs of characters between white space
