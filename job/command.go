@@ -20,7 +20,7 @@ import (
 // refinedweb command's flags for inputs, output, resources and Slurm. It exits
 // with status 0 when done, 1 on failure, and 2 on bad usage.
 func Main(stages ...refinedweb.Stage) {
-	c := Command{Job: Job{Stages: stages}}
+	c := Command{Stages: stages}
 	flags := pflag.NewFlagSet(os.Args[0], pflag.ExitOnError)
 	flags.Usage = func() { fmt.Printf("Usage: %s -o OUT [flags] INPUT...\n%s", os.Args[0], flags.FlagUsages()) }
 	c.AddFlags(flags)

@@ -2,7 +2,6 @@ package job
 
 import (
 	"cmp"
-	"encoding"
 	"errors"
 	"fmt"
 	"math"
@@ -36,13 +35,13 @@ func (c *Command) AddFlags(flags *pflag.FlagSet) {
 	flags.IntVar(&c.Remote.MaxConnections, "max-connections", c.Remote.MaxConnections, "the most downloads at once (default: 10 from Common Crawl, else no limit)")
 	flags.StringArrayVar(&c.Against, "against", c.Against, "remove what repeats this protected `corpus` or saved index; repeatable")
 	flags.StringVar(&c.AgainstTextField, "against-text-field", c.AgainstTextField, "the protected corpus's text `field`, if not the input's")
-	flags.Var(textFlag{&c.Part}, "part", "take only part `I/N` of each dump's files, from 1")
+	flags.TextVar(&c.Part, "part", c.Part, "take only part `I/N` of each dump's files, from 1")
 	flags.StringArrayVar(&c.After, "after", c.After, "drop the URLs that the run in this `folder` kept; repeatable")
 	flags.BoolVar(&c.Rejected, "rejected", c.Rejected, "keep all dropped documents under OUT/rejected")
 	flags.BoolVar(&c.SkipDamaged, "skip-damaged", c.SkipDamaged, "salvage damaged files and list them, rather than fail")
 	flags.BoolVar(&c.Redo, "redo", c.Redo, "let finished tasks run again, to remake lost files or after an upgrade")
 	flags.IntVar(&c.Workers, "workers", c.Workers, "cores to use (default: all that are allowed)")
-	flags.Var(textFlag{(*byteSize)(&c.Memory)}, "memory", "the memory `budget`, such as 256MiB (default: from the machine)")
+	flags.TextVar((*byteSize)(&c.Memory), "memory", (*byteSize)(&c.Memory), "the memory `budget`, such as 256MiB (default: from the machine)")
 	flags.IntVar(&c.MaxTasks, "max-tasks", c.MaxTasks, "the most tasks that run at once, here or on a cluster")
 	flags.BoolVarP(&c.quiet, "quiet", "q", false, "print no progress")
 
@@ -95,22 +94,6 @@ func (c *Command) needsFolder() string {
 		return "an index"
 	}
 	return ""
-}
-
-// A textFlag is a flag whose value reads and writes itself as text.
-type textFlag struct {
-	value interface {
-		encoding.TextMarshaler
-		encoding.TextUnmarshaler
-	}
-}
-
-func (f textFlag) Set(text string) error { return f.value.UnmarshalText([]byte(text)) }
-func (f textFlag) Type() string          { return "text" }
-
-func (f textFlag) String() string {
-	text, _ := f.value.MarshalText()
-	return string(text)
 }
 
 type byteSize int64

@@ -117,7 +117,10 @@ func (w *workspace) compareInputs(what, reader string, batches []batch, old, now
 			return append(changes, err.Error())
 		}
 		for i := b.First; i < b.end(); i++ {
-			if err := readings[i-b.First].check(now[i]); suspect[i] && err != nil {
+			if !suspect[i] {
+				continue
+			}
+			if err := readings[i-b.First].check(now[i]); err != nil {
 				changes = append(changes, err.Error())
 			}
 		}

@@ -69,7 +69,8 @@ func (w *workspace) runOnSlurm(ctx context.Context) error {
 	if err != nil || busy && w.Slurm.Detach {
 		return err
 	}
-	if err := w.await(ctx, cluster, w.Progress); err != nil && (busy || ctx.Err() != nil) {
+	err = w.await(ctx, cluster, w.Progress)
+	if err != nil && (busy || ctx.Err() != nil) { // an idle job's old stop is lifted below
 		return err
 	}
 

@@ -27,7 +27,7 @@ type stage struct {
 	changes []string
 }
 
-// describe gives each stage a name of its own: a second "minhash" is "minhash_2".
+// describe gives each stage a name of its own: a second NAME is NAME_2.
 func describe(all []refinedweb.Stage) []*stage {
 	var stages []*stage
 	taken := map[string]bool{sourceName: true}

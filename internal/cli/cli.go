@@ -29,7 +29,7 @@ func Exit(err error) {
 		os.Exit(0)
 	}
 	fmt.Fprintf(os.Stderr, "%s: %s\n", filepath.Base(os.Args[0]), display.Safe(remote.Redact(err.Error())))
-	if errors.As(err, new(usageError)) {
+	if _, ok := errors.AsType[usageError](err); ok {
 		os.Exit(2)
 	}
 	os.Exit(1)

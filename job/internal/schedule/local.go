@@ -73,10 +73,11 @@ func (s *Schedule) runPhase(parent context.Context, p *Phase, pending []int, all
 		// Twice its even share, so that no core idles while the last tasks end;
 		// and more for a task that outweighs the rest.
 		share := 2 * max(1/float64(together), tracker.shareOf(index))
-		t := &Task{Index: index, Resources: Resources{
+		t := &Task{
+			Index:   index,
 			Workers: min(int(share*float64(all.Workers)), all.Workers),
 			Memory:  all.Memory / int64(together),
-		}}
+		}
 		group.Go(func() error {
 			if ctx.Err() != nil {
 				return nil

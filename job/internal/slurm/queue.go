@@ -79,9 +79,9 @@ func (c *Client) Wait(ctx context.Context, look func() error) error {
 func (s Submitted) Failure() error {
 	text, _ := os.ReadFile(s.Log) // a task that never started has none
 	lines := slices.Collect(strings.Lines(string(text)))
-	message := fmt.Sprintf("task %s:%d failed as Slurm job %s; its log is %s", s.Phase, s.Task, s.ID, s.Log)
+	message := []string{fmt.Sprintf("task %s:%d failed as Slurm job %s; its log is %s", s.Phase, s.Task, s.ID, s.Log)}
 	for _, line := range lines[max(len(lines)-3, 0):] {
-		message += "\n  " + strings.TrimSpace(line)
+		message = append(message, strings.TrimSpace(line))
 	}
-	return errors.New(message)
+	return errors.New(strings.Join(message, "\n  "))
 }
