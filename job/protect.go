@@ -27,7 +27,7 @@ func (w *workspace) layout(s *stage) phase.Layout {
 			protected += saved.shards()
 		}
 	}
-	return phase.Layout{Shards: protected + len(w.manifest.Batches), Protected: protected, Bytes: w.manifest.TextBytes}
+	return phase.Layout{Shards: protected + len(w.manifest.Batches), Protected: protected, Bytes: w.manifest.TextBytes, Cores: w.manifest.Cores}
 }
 
 func protectedFolder(s *stage) string { return "protected-" + s.folder }

@@ -65,6 +65,7 @@ func (l Local) start(run *refinedweb.Run) (*localRun, error) {
 		return nil, errors.New("it is not a whole-corpus stage")
 	}
 	r := &localRun{Local: l, algorithm: algorithm, final: algorithm.Plan(Layout{}).Final, run: run}
+	r.layout.Cores = run.Workers()
 	if r.final && l.Output == "" {
 		return nil, errors.New("it writes files of its own: run it in a job, or in a phase.Local with an Output")
 	}

@@ -68,17 +68,19 @@ type Layout struct {
 	Protected int   // the first so many shards are protected: scanned, never applied
 	Bytes     int64 // of all their text; a rough estimate from file sizes
 	Documents int64 // a rough estimate, for Plan.Scratch only; 0 if unknown
+	Cores     int   // of the one machine that the run was planned for; 0 if there is none
 }
 
 // Partitions returns how many tasks a round should have so that each gets
-// about bytesEach of text: a power of two, at most limit. Even a small corpus
-// gets a few, to keep several cores busy.
+// about bytesEach of text: a power of two, at most limit. A smaller corpus gets
+// smaller tasks, to keep all cores busy.
 func (l Layout) Partitions(bytesEach int64, limit int) int {
 	const fewTasks, worthATask = 8, 4 << 20
+	enough := max(fewTasks, l.Cores)
 	n := 1
 	for 2*n <= limit {
 		each := l.Bytes / int64(n)
-		if each <= bytesEach && (n >= fewTasks || each <= worthATask) {
+		if each <= bytesEach && (n >= enough || each <= worthATask) {
 			break
 		}
 		n *= 2

@@ -113,3 +113,20 @@ func TestGroupsRefuseAProtectedCorpus(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+func TestPartitionsKeepTheCoresBusy(t *testing.T) {
+	for _, c := range []struct {
+		layout phase.Layout
+		want   int
+	}{
+		{phase.Layout{Bytes: 1 << 20, Cores: 64}, 1},
+		{phase.Layout{Bytes: 64 << 20, Cores: 64}, 16},
+		{phase.Layout{Bytes: 1 << 30, Cores: 64}, 64},
+		{phase.Layout{Bytes: 1 << 30}, 8},
+		{phase.Layout{Bytes: 1 << 50}, 256},
+	} {
+		if got := c.layout.Partitions(256<<20, 256); got != c.want {
+			t.Errorf("%+v has %d partitions, want %d", c.layout, got, c.want)
+		}
+	}
+}
