@@ -22,7 +22,9 @@ import (
 func Main(stages ...refinedweb.Stage) {
 	c := Command{Stages: stages}
 	flags := pflag.NewFlagSet(os.Args[0], pflag.ExitOnError)
-	flags.Usage = func() { fmt.Printf("Usage: %s -o OUT [flags] INPUT...\n%s", os.Args[0], flags.FlagUsages()) }
+	flags.Usage = func() {
+		fmt.Printf("Usage: %s -o OUT [flags] INPUT...\n%s", os.Args[0], cli.PlainSwitches(flags.FlagUsages()))
+	}
 	c.AddFlags(flags)
 	_ = flags.Parse(os.Args[1:]) // it exits on an error
 	c.Inputs = flags.Args()

@@ -56,6 +56,10 @@ func loadClassifier(c langid.Classifier) (loaded, error) {
 	if err != nil {
 		return loaded{}, err
 	}
-	used := map[string]string{"Classifier " + c.Name: fmt.Sprintf("%s, SHA-256 %s", c.Model, hash)}
+	role := "Classifier"
+	if !isTheClassifier(c) {
+		role += " " + c.Name
+	}
+	used := map[string]string{role: fmt.Sprintf("%s, SHA-256 %s", c.Model, hash)}
 	return loaded{stage: c.Stage(), used: used}, nil
 }

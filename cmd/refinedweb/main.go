@@ -45,7 +45,7 @@ The same command again resumes. Exit status: 0 done, 1 failed, 2 bad usage.`,
 		SilenceUsage:  true,
 	}
 	cobra.EnableCommandSorting = false
-	cobra.AddTemplateFunc("plainSwitches", plainSwitches)
+	cobra.AddTemplateFunc("plainSwitches", cli.PlainSwitches)
 	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages |", ".FlagUsages | plainSwitches |"))
 	for _, place := range slices.Sorted(maps.Keys(verbs)) {
 		root.AddCommand(verbs[place]())
@@ -59,10 +59,4 @@ The same command again resumes. Exit status: 0 done, 1 failed, 2 bad usage.`,
 		err = cli.Usage(errors.Join(err, errors.New("See "+cmd.CommandPath()+" --help")))
 	}
 	cli.Exit(err)
-}
-
-// plainSwitches blanks what pflag prints after each flag that takes no value.
-func plainSwitches(usages string) string {
-	const values = "[=true|false]"
-	return strings.ReplaceAll(usages, values, strings.Repeat(" ", len(values)))
 }
