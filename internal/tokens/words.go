@@ -94,11 +94,8 @@ func (e *encoder) encodeWord(dst []uint16, text []byte) []uint16 {
 		}
 	}
 	e.normal = piece
-	switch letters := piece[1:]; {
-	case len(letters) == 0:
+	if len(piece) == 1 {
 		return dst
-	case len(letters) < len(text): // the word may be known without its punctuation
-		return e.cache.AppendWord(dst, letters, e.encodeWord)
 	}
 	return e.merger.AppendPiece(dst, piece)
 }
