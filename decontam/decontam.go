@@ -6,7 +6,8 @@
 // each item, its anchors, go into a hash table (anchors.go) behind a Bloom
 // filter (filter.go). Where a document has enough anchors of one item, the
 // item's question and answers are aligned with that place by edit distance
-// (align.go), and the rules in match.go decide.
+// (align.go), and the rules in match.go decide. Benchmarks are read as they are
+// published by records.go.
 //
 // A document is compared with the benchmarks alone, never with other documents.
 package decontam

@@ -3,9 +3,7 @@ package decontam
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
-	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -27,100 +25,7 @@ var (
 		`|^(?:canonical_solution|answers_spans|code|output|response|completion|hypothesis)$`)
 	choiceField = regexp.MustCompile(`^(?:choices|options|endings|candidates|mc[12]_targets|target_scores|[a-j]|op[a-e])$` +
 		`|^(?:choice|option|ending|sol|answer|mc_answer|distractor|incorrect[_ ]answer)[_ ]?[0-9a-j]$`)
-
-	// textMembers hold the text of an object, whose other members are then labels or offsets.
-	textMembers = strings.Fields(`stem text content value aliases spans choices input_text`)
 )
-
-// A value is JSON.
-type value string
-
-// members returns an object's members, sorted by name, and nothing for another value.
-func (v value) members() (members refinedweb.Fields) {
-	var object map[string]json.RawMessage
-	if strings.HasPrefix(string(v), "{") && json.Unmarshal([]byte(v), &object) == nil {
-		for _, name := range slices.Sorted(maps.Keys(object)) {
-			members = append(members, refinedweb.Field{Name: name, Value: string(object[name])})
-		}
-	}
-	return members
-}
-
-// elements returns a list's elements, and nothing for another value.
-func (v value) elements() (elements []value) {
-	var list []json.RawMessage
-	if strings.HasPrefix(string(v), "[") && json.Unmarshal([]byte(v), &list) == nil {
-		for _, element := range list {
-			elements = append(elements, value(element))
-		}
-	}
-	return elements
-}
-
-// texts returns the strings, numbers and truth values in v.
-func (v value) texts() (texts []string) {
-	if v == "" || v == "null" {
-		return nil
-	}
-	switch v[0] {
-	case '"':
-		return []string{refinedweb.Fields{{Value: string(v)}}.Text("")}
-	case '[':
-		for _, element := range v.elements() {
-			texts = append(texts, element.texts()...)
-		}
-		return texts
-	case '{':
-		return objectTexts(v.members())
-	}
-	return []string{string(v)}
-}
-
-func objectTexts(members refinedweb.Fields) (texts []string) {
-	if members.Text("role") == "system" {
-		return nil
-	}
-	isText := func(f refinedweb.Field) bool { return slices.Contains(textMembers, strings.ToLower(f.Name)) }
-	hasText := slices.ContainsFunc(members, isText)
-	for _, member := range members {
-		if !hasText || isText(member) {
-			texts = append(texts, value(member.Value).texts()...)
-		}
-	}
-	return texts
-}
-
-// follow returns the values at a dotted path, through any lists on the way.
-func follow(fields refinedweb.Fields, dotted string) (found []value) {
-	if whole, ok := fields.Get(dotted); ok {
-		return []value{value(whole)}
-	}
-	first, rest, _ := strings.Cut(dotted, ".")
-	inner, _ := fields.Get(first)
-	for _, v := range append(value(inner).elements(), value(inner)) {
-		if members := v.members(); members != nil {
-			found = append(found, follow(members, rest)...)
-		}
-	}
-	return found
-}
-
-// firstOf returns the value of the first of names that fields have, in any case.
-// It prefers one that is neither null nor empty.
-func firstOf(fields refinedweb.Fields, names []string) (found value, ok bool) {
-	for _, name := range names {
-		for _, field := range fields {
-			if !strings.EqualFold(field.Name, name) {
-				continue
-			}
-			if field.Value != "null" && field.Value != `""` {
-				return value(field.Value), true
-			}
-			ok = true
-		}
-	}
-	return "", ok
-}
 
 // A recordReader makes items of records.
 type recordReader struct {

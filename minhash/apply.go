@@ -77,7 +77,8 @@ func (s *stage) apply(t *phase.Task, docs iter.Seq[refinedweb.Document], verdict
 			return verdicts.Err()
 		}
 		if v.cluster > 0 && s.verifies() {
-			if v.link, err = partners.read(position); err != nil {
+			v.link, err = partners.read(position)
+			if err != nil {
 				return err
 			}
 		}

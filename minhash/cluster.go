@@ -175,11 +175,12 @@ func (c *clustering) writeVerdicts(out *spill.Writer, descriptions *recordStore)
 			switch {
 			case keeper == member:
 				flags = isKeeper | isRepresentative
-			case keeper >= c.firstInput:
-			case represented.CheckedAdd(uint64(keeper)):
-				flags = keeperIsProtected | isRepresentative
-			default:
+			case keeper >= c.firstInput: // a plain duplicate
+			case represented.Contains(uint64(keeper)):
 				flags = keeperIsProtected
+			default:
+				flags = keeperIsProtected | isRepresentative
+				represented.Add(uint64(keeper))
 			}
 			description, err := descriptions.get(^c.clusters[keeper])
 			if err != nil {

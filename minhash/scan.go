@@ -51,7 +51,10 @@ func (s *stage) Scan(t *phase.Task, in iter.Seq[refinedweb.Document]) error {
 	if err := t.Err(); err != nil {
 		return err
 	}
-	return cmp.Or(keys.commit(), catalog.commit())
+	if err := keys.commit(); err != nil {
+		return err
+	}
+	return catalog.commit()
 }
 
 func (s *stage) scanDocument(t *phase.Task, doc refinedweb.Document, want wanted) scanned {

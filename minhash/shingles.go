@@ -29,7 +29,7 @@ type shingler struct {
 	recent   [1 << 13]uint64
 }
 
-// load takes a text. Rows of emoji or symbols get no units, as they have too few
+// load takes a text, and leaves its pieces unjoined. Rows of emoji or symbols get no units, as they have too few
 // shingles to be told apart by them.
 func (s *shingler) load(c Config, text string) {
 	if c.ZeroNumbers {

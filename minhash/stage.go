@@ -33,7 +33,7 @@ type stage struct {
 // The kinds of file between the phases. Each is described beside its writer.
 const (
 	keysKind       = "keys"
-	catalogKind    = "roster" // as saved indexes call it
+	catalogKind    = "roster" // its name in saved indexes
 	candidatesKind = "candidates"
 	bitsKind       = "bits"
 	linksKind      = "links"

@@ -207,7 +207,10 @@ func (r *partnersReader) read(position uint64) (partner, error) {
 		}
 	}
 	at := r.in.Uvarint()
-	link := partner{isLinked: true, isProtected: r.in.Uvarint() == 1, agreement: int(r.in.Uvarint()) - 1, name: string(readString(nil, r.in))}
+	link := partner{isLinked: true}
+	link.isProtected = r.in.Uvarint() == 1
+	link.agreement = int(r.in.Uvarint()) - 1
+	link.name = string(readString(nil, r.in))
 	if r.in.Err() == nil && at != position {
 		return partner{}, mismatch(r.task, partnersKind, r.next-1)
 	}
