@@ -41,7 +41,7 @@ func TestDecontaminate(t *testing.T) {
 	expect(t, 0, append(args, "-o", "-", "--annotate"), `"contaminated":true`, `"contaminated":false`)
 
 	args[2] = rows // other content under the same job
-	expect(t, 2, append(args, "-o", output), "benchmarks")
+	expect(t, 1, append(args, "-o", output), "benchmarks")
 	expect(t, 2, []string{"decontaminate", "-o", "-", pages}, "--benchmark")
 	expect(t, 2, []string{"run", "-o", "-", "--benchmark", file(t, "cut.jsonl", `{"question":"Q"}`+"\n{oops}\n"), pages}, "cut.jsonl: line 2")
 }
@@ -120,7 +120,7 @@ func TestDeduplicationIsTheSameAfterKills(t *testing.T) {
 		must(t, cmd.Start())
 		ended := make(chan error, 1)
 		go func() { ended <- cmd.Wait() }()
-		for len(ended) == 0 && done() <= before {
+		for len(ended) == 0 && done() < before+4 {
 			time.Sleep(200 * time.Microsecond)
 		}
 		_ = cmd.Process.Kill() // it may have ended
