@@ -75,7 +75,8 @@ func (f *File) readFooter() error {
 	if err != nil {
 		return err
 	}
-	f.tables, f.sections = footer[:tables], int(le.Uint32(tail[4:]))
+	f.tables = footer[:tables]
+	f.sections = int(le.Uint32(tail[4:]))
 	return nil
 }
 
@@ -158,7 +159,8 @@ func (s *Stream) advance() bool {
 		case len(s.tables) > 0:
 			table := le.Uint64(s.tables)
 			s.next, s.end = s.entry(table, s.lo), s.entry(table, s.hi)
-			s.tables, s.ahead = s.tables[8:], nil
+			s.tables = s.tables[8:]
+			s.ahead = nil
 		default:
 			return false
 		}
@@ -184,7 +186,8 @@ func (s *Stream) readBlock() error {
 		if s.buf, err = s.file.read(s.buf, s.next, min(s.end-s.next, 2*(blockHeader+blockSize))); err != nil {
 			return err
 		}
-		if s.ahead = s.buf; !whole() {
+		s.ahead = s.buf
+		if !whole() {
 			return s.file.badSum(s.next)
 		}
 	}
@@ -193,7 +196,9 @@ func (s *Stream) readBlock() error {
 	if xxh3.HashSeed(block, s.next) != le.Uint64(s.ahead[4:]) {
 		return s.file.badSum(s.next)
 	}
-	s.block, s.ahead, s.next = block, s.ahead[n:], s.next+uint64(n)
+	s.block = block
+	s.ahead = s.ahead[n:]
+	s.next += uint64(n)
 	return nil
 }
 
@@ -205,7 +210,9 @@ func (s *Stream) Next(dst []byte, n int) []byte {
 			break
 		}
 		k := min(n, len(s.block))
-		dst, s.block, n = append(dst, s.block[:k]...), s.block[k:], n-k
+		dst = append(dst, s.block[:k]...)
+		s.block = s.block[k:]
+		n -= k
 	}
 	return dst
 }
@@ -220,7 +227,8 @@ func (s *Stream) Uvarint() uint64 {
 	for shift := 0; shift < 64 && s.More(); shift += 7 {
 		b := s.block[0]
 		s.block = s.block[1:]
-		if v |= uint64(b&0x7f) << shift; b < 0x80 {
+		v |= uint64(b&0x7f) << shift
+		if b < 0x80 {
 			return v
 		}
 	}
@@ -233,8 +241,11 @@ func (s *Stream) Pair() Pair {
 	data := s.block
 	if len(data) >= pairSize {
 		s.block = data[pairSize:]
-	} else if data = s.Next(make([]byte, 0, pairSize), pairSize); s.err != nil {
-		return Pair{}
+	} else {
+		data = s.Next(make([]byte, 0, pairSize), pairSize)
+		if s.err != nil {
+			return Pair{}
+		}
 	}
 	return Pair{le.Uint64(data), le.Uint64(data[8:])}
 }
@@ -242,14 +253,17 @@ func (s *Stream) Pair() Pair {
 // Pairs yields the rest of the stream as pairs.
 func (s *Stream) Pairs(yield func(Pair) bool) {
 	for s.More() {
-		if p := s.Pair(); s.err != nil || !yield(p) {
+		p := s.Pair()
+		if s.err != nil || !yield(p) {
 			return
 		}
 	}
 }
 
+// short fails the stream for ending inside a value.
 func (s *Stream) short() {
-	if s.block = nil; s.err == nil {
+	s.block = nil
+	if s.err == nil {
 		s.err = s.file.Corrupt("ends in the middle of a record")
 	}
 }

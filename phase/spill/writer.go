@@ -84,7 +84,8 @@ func (w *Writer) AppendPair(section int, p Pair) {
 }
 
 func (w *Writer) hold(n int) {
-	if w.held += int64(n); w.held >= w.limit {
+	w.held += int64(n)
+	if w.held >= w.limit {
 		w.writeRun()
 	}
 }
@@ -106,7 +107,8 @@ func (w *Writer) writeRun() {
 	for _, start := range append(starts, w.offset) {
 		w.writeSummed(le.AppendUint64(scratch[:0], start))
 	}
-	if w.held = 0; capacity > 2*w.limit { // sections that fill by turns would each keep a full buffer
+	w.held = 0
+	if capacity > 2*w.limit { // sections that fill by turns would each keep a full buffer
 		clear(w.sections)
 	}
 }
