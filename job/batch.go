@@ -91,7 +91,8 @@ func (w *workspace) cut(ctx context.Context, forCluster bool) {
 	tasksAtOnce := w.Workers / workersPerTask
 	if forCluster {
 		tasksAtOnce = usualBatches
-	} else {
+	}
+	if w.Slurm == nil {
 		m.Cores = w.Workers
 	}
 	if slices.ContainsFunc(w.stages, (*stage).needsWholeInput) {

@@ -40,7 +40,7 @@ type manifest struct {
 
 	// TextBytes fixes the partitions. It stays when an unread input is replaced.
 	TextBytes int64 `json:"text_bytes"`
-	// Cores is the workers that a job for one machine began with. It fixes them too.
+	// Cores is the workers that a job without Slurm began with. It fixes them too.
 	Cores int `json:"cores,omitempty"`
 	// UsualSize stands in for the size of a file that a listing does not give.
 	UsualSize int64 `json:"usual_size"`

@@ -68,7 +68,7 @@ type Layout struct {
 	Protected int   // the first so many shards are protected: scanned, never applied
 	Bytes     int64 // of all their text; a rough estimate from file sizes
 	Documents int64 // a rough estimate, for Plan.Scratch only; 0 if unknown
-	Cores     int   // of the one machine that the run was planned for; 0 if there is none
+	Cores     int   // of the machine that planned the run; 0 for a Slurm job
 }
 
 // Partitions returns how many tasks a round should have so that each gets
