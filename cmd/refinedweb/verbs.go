@@ -5,7 +5,6 @@ import (
 
 	"github.com/refinedweb-go/refinedweb/job"
 	"github.com/refinedweb-go/refinedweb/mdr"
-	"github.com/refinedweb-go/refinedweb/tokenizer"
 )
 
 // A verb runs some stages of the recipe as a job.
@@ -56,6 +55,6 @@ func (v verb) run(cmd *cobra.Command, s *settings, c *job.Command) error {
 	c.Read.LendPages = true // none of our stages keeps a page
 	c.SplitBy = config.SplitBy
 	c.About = job.About{Config: text, Used: recipe.Used, Reference: mdr.PaperRates()}
-	c.About.CountTokens = func(text string) int { return tokenizer.GPT2().Count(text) } // built on first use
+	c.About.CountTokens = countTokens
 	return c.Run(cmd.Context())
 }
