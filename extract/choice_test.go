@@ -172,3 +172,30 @@ func TestCopyForAnotherScreenIsLeftOut(t *testing.T) {
 	story := paragraphs(mill...)
 	checkStory(t, busyPage(`<div class="wide">`+story+`</div><div class="narrow">`+story+`</div>`), "Bringing the mill back", mill...)
 }
+
+func TestBoilerplateIsLeftOutWhateverItsMarkup(t *testing.T) {
+	const notice = "We and our partners store cookies on your device to measure visits and to show adverts that may interest you. You can change your choice at any time."
+	story := paragraphs(mill[:3]...)
+	for name, page := range map[string]string{
+		"a consent dialog":      `<div role="dialog" class="cmp"><p>` + notice + `</p><button>Agree</button></div>` + busyPage(story),
+		"a notice at the end":   busyPage(story) + `<div id="gdpr-box"><p>` + notice + ` <a href="/p">Settings</a></p></div>`,
+		"headlines in the text": busyPage(story + `<div><h3>More from the valley</h3>` + repeated(4, `<p><a href="/x">Bridge closed for %d weeks after a lorry strikes it</a>`) + `</div>`),
+		"a sign-up form":        busyPage(story + `<form><p>The best of the Gazette, sent to you each Friday morning.</p><input name=email><button>Go</button></form>`),
+	} {
+		t.Run(name, func(t *testing.T) { checkStory(t, page, "Bringing the mill back", mill[:3]...) })
+	}
+}
+
+func TestArticleInPartsIsWhole(t *testing.T) {
+	for name, between := range map[string]string{
+		"an advert":      `</div><div class="slot"><span>Advertisement</span><iframe src="/a"></iframe></div><div class="c7">`,
+		"a picture":      `</div><figure><img src="/m.jpg"></figure><div class="c12">`,
+		"a wrapper":      `</div><div class="ad"><a href="/x">Boots, half price</a></div><section><div class="part2">`,
+		"a row of links": `</div><ul>` + repeated(5, `<li><a href="/x">Bridge closed for %d weeks after a lorry strikes it</a>`) + `</ul><div>`,
+		"a second part":  `</div><aside><a href="/x">Bridge closed for weeks after a lorry strikes it</a></aside><div class="more-text">`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			checkStory(t, busyPage(paragraphs(mill[:4]...)+between+paragraphs(mill[4:]...)), "Bringing the mill back", mill...)
+		})
+	}
+}

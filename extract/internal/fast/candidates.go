@@ -5,6 +5,7 @@ import (
 
 	"github.com/refinedweb-go/refinedweb/extract/internal/outline"
 	"github.com/refinedweb-go/refinedweb/extract/internal/trees"
+	"github.com/refinedweb-go/refinedweb/internal/reuse"
 )
 
 // A candidate is a line that the model scores.
@@ -35,7 +36,7 @@ type path struct {
 	lastContainer int32
 	hasLead       bool
 	main          int64
-	repeats       int32
+	repeats       int32 // lines that repeat an earlier one
 
 	features [firstPage - firstPath]uint8
 }
@@ -49,7 +50,7 @@ func (j *Judge) findCandidates() {
 	page := j.page
 	j.candidates = j.candidates[:0]
 	j.paths = j.paths[:0]
-	j.links = resized(j.links, len(page.Lines)+1)
+	j.links = reuse.Resized(j.links, len(page.Lines)+1)
 	j.links[0] = 0
 	j.seenPaths.reset(len(page.Lines))
 	j.seenTexts.reset(len(page.Lines))
@@ -70,10 +71,11 @@ func (j *Judge) findCandidates() {
 			prior:     prior(line, &j.names[e.names]),
 			ending:    ending(text),
 		}
+		isRepeat := int32(flag(c.original != id))
 		c.path = j.addToPath(&c)
-		j.paths[c.path].repeats += int32(flag(c.original != id))
+		j.paths[c.path].repeats += isRepeat
 		j.candidates = append(j.candidates, c)
-		j.candidates[c.original].repeats += int32(flag(c.original != id))
+		j.candidates[c.original].repeats += isRepeat
 	}
 }
 

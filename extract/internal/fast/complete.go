@@ -8,6 +8,9 @@ import (
 	"github.com/refinedweb-go/refinedweb/extract/internal/outline"
 )
 
+// longestLabel is the size up to which a line is taken for a label, and not for part of a sentence.
+const longestLabel = 40
+
 // completeBlocks makes each table and list go the way of most of its text.
 func (j *Judge) completeBlocks(keep []bool) {
 	lines := j.page.Lines
@@ -55,6 +58,28 @@ func (j *Judge) blockEnd(first int) int {
 	return end
 }
 
+// completeStory keeps the paragraphs with which a text goes on in another
+// container, after an advert or a few links.
+func (j *Judge) completeStory(keep []bool) {
+	const widestGap, shortest = 8, 100
+	lines := j.page.Lines
+	last := -1 // the latest kept line of prose, if no heading has come since
+	for k := range j.candidates {
+		c := &j.candidates[k]
+		i, line, p := int(c.line), &lines[c.line], &j.paths[c.path]
+		isProse := line.Size >= shortest && c.ending == endsWithStop && j.page.Elements[j.page.Elements[line.Owner].Block].Tag == lex.P
+		if isProse && !keep[i] && last >= 0 && i-last <= widestGap {
+			isPassage := p.lines > 1 && p.jumps == 0 && p.sentences == p.lines && j.containers[c.container].Links == 0
+			keep[i] = isPassage && int(c.original) == k && j.goesWith(i, last)
+		}
+		if keep[i] && isProse {
+			last = i
+		} else if !keep[i] && line.Heading > 0 {
+			last = -1
+		}
+	}
+}
+
 // completeDefinitions keeps the terms of each kept definition, such as the
 // signature of a function. It goes backwards, as a definition may have several.
 func (j *Judge) completeDefinitions(keep []bool) {
@@ -98,7 +123,6 @@ func (j *Judge) completeSentences(keep []bool) {
 // completeColon keeps the block at a line, which the line before announces. A
 // short label before links, such as "Read more:", goes with the links instead.
 func (j *Judge) completeColon(keep []bool, first int) {
-	const longestLabel = 40
 	lines := j.page.Lines
 	isLabel := lines[first-1].Size <= longestLabel
 	switch {
@@ -132,8 +156,11 @@ func (j *Judge) continues(i int) bool {
 	if before.Kind == outline.Formula || before.Kind == outline.Code {
 		return j.areNear(i, i-1) && !unicode.IsUpper(first)
 	}
-	return line.Kind == outline.Paragraph && before.Kind == outline.Paragraph && unicode.IsLower(first) &&
-		ending(j.page.Text(i-1)) < endsWithQuestion && before.Size > 40 && j.areNear(i, i-1) && j.areNear(i-1, i)
+	if line.Kind != outline.Paragraph || before.Kind != outline.Paragraph {
+		return false
+	}
+	isUnfinished := before.Size > longestLabel && ending(j.page.Text(i-1)) < endsWithQuestion
+	return isUnfinished && unicode.IsLower(first) && j.areNear(i, i-1) && j.areNear(i-1, i)
 }
 
 // introduces reports whether a line is the heading or the lead-in of the next.
@@ -155,6 +182,10 @@ func (j *Judge) isChrome(line int) bool {
 // goesWith reports whether a line could be part of the same text as another:
 // no element that is named as boilerplate holds it without the other.
 func (j *Judge) goesWith(line, other int) bool {
-	suspect := j.names[j.elements[j.page.Lines[line].Owner].names].suspect
-	return !j.isChrome(line) && j.page.Elements[suspect].Holds(other)
+	return !j.isChrome(line) && j.suspect(line).Holds(other)
+}
+
+// suspect returns the innermost element around a line that is named as boilerplate, or else the root.
+func (j *Judge) suspect(line int) *outline.Element {
+	return &j.page.Elements[j.names[j.elements[j.page.Lines[line].Owner].names].suspect]
 }

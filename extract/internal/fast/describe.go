@@ -1,6 +1,8 @@
 package fast
 
 import (
+	"slices"
+
 	"github.com/refinedweb-go/refinedweb/extract/internal/lex"
 	"github.com/refinedweb-go/refinedweb/extract/internal/outline"
 	"github.com/refinedweb-go/refinedweb/extract/internal/trees"
@@ -129,7 +131,7 @@ func (j *Judge) describeGaps() {
 		good = j.describeGap(k, good, linesFromGood, linksFromGood)
 	}
 	good = -1
-	for k := len(j.candidates) - 1; k >= 0; k-- {
+	for k := range slices.Backward(j.candidates) {
 		good = j.describeGap(k, good, linesToGood, linksToGood)
 	}
 }

@@ -6,8 +6,8 @@ import (
 	"github.com/refinedweb-go/refinedweb/extract/internal/outline"
 )
 
-// fillGaps keeps the code, formulas and quotations between the first kept line and
-// the last. In a manual, a paper or a book it keeps all but links. The model has
+// fillGaps keeps the code, formulas, tables and quotations between the first kept
+// line and the last. In a manual, a paper or a book it keeps all but links. The model has
 // learnt from news and shops, where a short line in a box of its own is an advert
 // or a caption. In a document it is a signature, a warning or a version's number.
 func (j *Judge) fillGaps(keep []bool) {
@@ -19,13 +19,33 @@ func (j *Judge) fillGaps(keep []bool) {
 		end--
 	}
 	isDocument := j.isDocument(j.page.Lines[first:end], keep[first:end])
-	for _, c := range j.candidates {
-		if i := int(c.line); first < i && i < end && !keep[i] {
-			line := &j.page.Lines[i]
-			isQuoted := j.elements[line.Owner].within&withinQuote != 0
-			keep[i] = isVerbatim(line) || !isLink(line) && (isQuoted || isDocument && !j.isSocial(i))
-		}
+	if isDocument {
+		end = j.endOfText(first, end)
 	}
+	for _, c := range j.candidates {
+		i := int(c.line)
+		if i < first || i >= end || keep[i] {
+			continue
+		}
+		line := &j.page.Lines[i]
+		isStructure := line.Kind == outline.Row || j.elements[line.Owner].within&withinQuote != 0
+		keep[i] = isVerbatim(line) || !isLink(line) && (isStructure || isDocument && !j.isSocial(i))
+	}
+}
+
+// endOfText returns the end of the smallest container of some lines, or where
+// it goes on with links or a footer. A document may well end in a box.
+func (j *Judge) endOfText(first, end int) int {
+	const hints = outline.Footer | outline.Legal | outline.Byline | outline.Control | outline.Widget
+	lines := j.page.Lines
+	holder := &j.containers[j.elements[lines[end-1].Owner].container]
+	for !holder.Holds(first) {
+		holder = &j.containers[holder.outer]
+	}
+	for holder.Holds(end) && !isLink(&lines[end]) && !j.isSocial(end) && j.suspect(end).Hints&hints == 0 {
+		end++
+	}
+	return end
 }
 
 // isDocument reports whether a stretch of lines is mostly kept, and either is
@@ -59,6 +79,6 @@ func (j *Judge) isDocument(lines []outline.Line, keep []bool) bool {
 // isSocial reports whether a line is named as an advert, a button or the like.
 func (j *Judge) isSocial(line int) bool {
 	const hints = social | outline.Navigation | outline.Overlay | outline.Spoken | outline.Related
-	suspect := &j.page.Elements[j.names[j.elements[j.page.Lines[line].Owner].names].suspect]
+	suspect := j.suspect(line)
 	return suspect.Hints&hints != 0 && suspect.Prose < j.page.Elements[0].Prose/2
 }

@@ -48,8 +48,11 @@ func (j *Judge) dropControls(keep []bool) {
 		c := &j.candidates[k]
 		line, p := &j.page.Lines[c.line], &j.paths[c.path]
 		isOnePerRecord := p.lines > 2 && p.jumps == p.lines-1
-		if isOnePerRecord && p.longest <= longest && p.sentences == 0 && line.Kind == outline.Paragraph && line.Heading == 0 &&
-			(isLink(line) || j.containers[c.container].Prose == 0 && j.containers[c.container].Links > 0) && !j.isListed(line) {
+		isLabel := p.longest <= longest && p.sentences == 0
+		isPlain := line.Kind == outline.Paragraph && line.Heading == 0 && !j.isListed(line)
+		holder := &j.containers[c.container]
+		isAmongLinks := isLink(line) || holder.Prose == 0 && holder.Links > 0
+		if isOnePerRecord && isLabel && isPlain && isAmongLinks {
 			keep[c.line] = false
 		}
 	}

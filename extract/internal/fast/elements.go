@@ -8,6 +8,7 @@ import (
 	"github.com/refinedweb-go/refinedweb/extract/internal/lex"
 	"github.com/refinedweb-go/refinedweb/extract/internal/outline"
 	"github.com/refinedweb-go/refinedweb/extract/internal/trees"
+	"github.com/refinedweb-go/refinedweb/internal/reuse"
 )
 
 // An element holds what the lines in an [outline.Element] inherit from it and its ancestors.
@@ -76,7 +77,7 @@ var hintFeatures = func() (byBit [outline.NumHints]feature) {
 // surveyElements passes what each element says down to its children, and finds the containers.
 func (j *Judge) surveyElements() {
 	page := j.page
-	j.elements = resized(j.elements, len(page.Elements))
+	j.elements = reuse.Resized(j.elements, len(page.Elements))
 	j.elements[0] = element{}
 	j.names = append(j.names[:0], names{})
 	j.containers = append(j.containers[:0], container{Element: &page.Elements[0]})

@@ -20,10 +20,9 @@
 package fast
 
 import (
-	"slices"
-
 	"github.com/refinedweb-go/refinedweb/extract/internal/outline"
 	"github.com/refinedweb-go/refinedweb/extract/internal/trees"
+	"github.com/refinedweb-go/refinedweb/internal/reuse"
 )
 
 // A Judge chooses lines. It keeps its buffers from one page to the next.
@@ -64,7 +63,7 @@ func (j *Judge) Measure(page *outline.Page, url string) []trees.Block {
 	j.placeContainers(&totals)
 	j.describePaths(&totals)
 
-	j.blocks = resized(j.blocks, (len(j.candidates)+trees.Lanes-1)/trees.Lanes)
+	j.blocks = reuse.Resized(j.blocks, (len(j.candidates)+trees.Lanes-1)/trees.Lanes)
 	j.describePage(&totals)
 	j.describeLines(&totals)
 	j.describeGaps()
@@ -87,20 +86,11 @@ func (j *Judge) Decide(model trees.Ensemble, favorPrecision bool, keep []bool) [
 	if !favorPrecision {
 		bar = j.bar()
 	}
-	keep = zeroed(keep, len(j.page.Lines))
+	keep = reuse.Zeroed(keep, len(j.page.Lines))
 	for k := range j.candidates {
 		c := &j.candidates[k]
 		keep[c.line] = c.score > bar
 	}
 	j.repair(keep)
 	return keep
-}
-
-// resized returns n elements of no particular value, in the memory of s if it has room.
-func resized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
-
-func zeroed[T any](s []T, n int) []T {
-	s = resized(s, n)
-	clear(s)
-	return s
 }

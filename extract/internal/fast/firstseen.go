@@ -1,6 +1,10 @@
 package fast
 
-import "math/bits"
+import (
+	"math/bits"
+
+	"github.com/refinedweb-go/refinedweb/internal/reuse"
+)
 
 func mix(hash, n uint64) uint64 { return bits.RotateLeft64((hash^n)*0x9e3779b97f4a7c15, 29) + 1 }
 
@@ -15,7 +19,7 @@ type slot struct {
 }
 
 // reset empties the table, and makes room for so many keys.
-func (t *firstSeen) reset(keys int) { t.slots = zeroed(t.slots, 2<<bits.Len(uint(keys))) }
+func (t *firstSeen) reset(keys int) { t.slots = reuse.Zeroed(t.slots, 2<<bits.Len(uint(keys))) }
 
 // first returns the first value that was given with this hash, which may be this one.
 func (t *firstSeen) first(hash uint64, value int32) int32 {

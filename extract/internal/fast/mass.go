@@ -3,6 +3,7 @@ package fast
 import (
 	"github.com/refinedweb-go/refinedweb/extract/internal/outline"
 	"github.com/refinedweb-go/refinedweb/extract/internal/trees"
+	"github.com/refinedweb-go/refinedweb/internal/reuse"
 )
 
 // certain is the prior of a line that is surely main text.
@@ -40,7 +41,7 @@ type totals struct {
 func (j *Judge) sumPriors() totals {
 	lines := j.page.Lines
 	t := totals{best: &j.containers[0]}
-	j.before = zeroed(j.before, len(lines)+1)
+	j.before = reuse.Zeroed(j.before, len(lines)+1)
 	for k := range j.candidates {
 		c := &j.candidates[k]
 		main := int64(lines[c.line].Size) * int64(c.prior)

@@ -21,6 +21,7 @@ func (j *Judge) repair(keep []bool) {
 	j.dropTeasers(keep)
 	j.dropControls(keep)
 	j.trimEnds(keep)
+	j.completeStory(keep)
 	j.fillContainers(keep)
 	j.dropCopies(keep)
 	j.fillGaps(keep)
@@ -121,6 +122,7 @@ func (j *Judge) belongs(c *candidate) bool {
 	}
 	// At either end, it must be like the kept lines, or the page have little else.
 	whole := j.massOf(&page.Elements[0])
-	return line.Linked == 0 && (4*whole.main > 3*whole.size ||
-		keptBefore > 0 && c.ending == endsWithStop && j.paths[c.path].main > 4*int64(line.Size)*certain)
+	hasLittleElse := 4*whole.main > 3*whole.size
+	isLastSentence := keptBefore > 0 && c.ending == endsWithStop && j.paths[c.path].main > 4*int64(line.Size)*certain
+	return line.Linked == 0 && (hasLittleElse || isLastSentence)
 }

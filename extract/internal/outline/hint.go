@@ -149,13 +149,16 @@ var tagHints = [256]Hint{
 	lex.Main: Main, lex.Article: Article,
 }
 
+func isUpper(c byte) bool { return 'A' <= c && c <= 'Z' }
+func isLower(c byte) bool { return 'a' <= c && c <= 'z' }
+
 // nameHints reads a list of names such as "postBody share-bar".
 func nameHints(names []byte) (hints Hint) {
 	for i := 0; i < len(names); i++ {
 		start := i
 		var name Hint
 		for i < len(names) && names[i] > ' ' {
-			if c := names[i]; c|0x20-'a' >= 26 {
+			if c := names[i]; !isUpper(c) && !isLower(c) {
 				if c == ':' || c == '[' {
 					name |= modifier // a style that applies under some condition
 				}
@@ -164,10 +167,10 @@ func nameHints(names []byte) (hints Hint) {
 			}
 			// A word is capitals, then small letters.
 			var key uint32
-			for ; i < len(names) && names[i]-'A' < 26; i++ {
+			for ; i < len(names) && isUpper(names[i]); i++ {
 				key = extendWord(key, names[i])
 			}
-			for ; i < len(names) && names[i]-'a' < 26; i++ {
+			for ; i < len(names) && isLower(names[i]); i++ {
 				key = extendWord(key, names[i])
 			}
 			if name&modifier == 0 {
@@ -177,6 +180,8 @@ func nameHints(names []byte) (hints Hint) {
 		switch string(names[start:i]) {
 		case "sr-only", "screen-reader-text", "visually-hidden", "visuallyhidden":
 			name = Spoken
+		case "more-text", "moretext", "text-more", "more-content", "content-more", "read-more-text", "read-more-content":
+			name = Substance // the rest of a text, behind a button
 		}
 		if name&^modifier == Subject|Substance {
 			name = Story

@@ -37,7 +37,7 @@ var settings = trees.Settings{
 	Trees:        500,
 	LearningRate: 0.1,
 	L2:           0.3,
-	RowsPerTree:  10_000,
+	RowsPerTree:  30_000,
 	GroupShare:   0.5,
 	FeatureShare: 0.15,
 }
