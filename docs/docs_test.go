@@ -83,12 +83,12 @@ func newClone(t *testing.T) (clone string, run func(page, script string)) {
 
 func TestCommandsAndSnippetsRun(t *testing.T) {
 	clone, run := newClone(t)
-	for _, page := range []string{"../README.md", "command.md", "dedup.md", "decontaminate.md", "paragraphs.md", "clusters.md", "jobs.md", "export.md", "choosing.md"} {
+	for _, page := range []string{"../README.md", "command.md", "dedup.md", "decontaminate.md", "paragraphs.md", "clusters.md", "jobs.md", "export.md", "choosing.md", "engines.md"} {
 		for _, script := range blocks(t, page, "sh") {
 			run(page, script)
 		}
 	}
-	for _, page := range []string{"../README.md", "library.md", "export.md", "tokenizer.md"} {
+	for _, page := range []string{"../README.md", "library.md", "export.md", "tokenizer.md", "engines.md"} {
 		run(page, "mkdir -p snippet\ncat > snippet/main.go <<'END'\n"+program(blocks(t, page, "go"))+"END\ngo run ./snippet")
 	}
 	for _, made := range []string{"out/report.html", "kept.jsonl.zst", "driven/report.json", "dataset/data/sample.jsonl.gz"} {
