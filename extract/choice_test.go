@@ -199,3 +199,12 @@ func TestArticleInPartsIsWhole(t *testing.T) {
 		})
 	}
 }
+
+func TestNestedItemKeepsItsParent(t *testing.T) {
+	links := repeated(12, `<li><a href="/x">Bridge closed for %d weeks after a lorry strikes it on the valley road</a>`)
+	list := `<ul>` + links + `<li><a href="/w">Wheel</a><ul><li>` + mill[3] + `<li>` + mill[4] + `</ul>` + links + `</ul>`
+	text, err := Default().Text([]byte(busyPage(paragraphs(mill[:3]...)+list+paragraphs(mill[5]))), "", "")
+	if want := "- Wheel\n  - " + mill[3]; err != nil || !strings.Contains(text, want) {
+		t.Errorf("got %v\n%s\nwant in it\n%s", err, text, want)
+	}
+}

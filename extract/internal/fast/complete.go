@@ -6,6 +6,7 @@ import (
 
 	"github.com/refinedweb-go/refinedweb/extract/internal/lex"
 	"github.com/refinedweb-go/refinedweb/extract/internal/outline"
+	"github.com/refinedweb-go/refinedweb/internal/reuse"
 )
 
 // longestLabel is the size up to which a line is taken for a label, and not for part of a sentence.
@@ -95,6 +96,26 @@ func (j *Judge) completeDefinitions(keep []bool) {
 			for line := first; line < next; line++ {
 				keep[line] = true
 			}
+		}
+	}
+}
+
+// completeItems keeps the first line of each list item that has kept items under
+// it, or they would read as those of the item before.
+func (j *Judge) completeItems(keep []bool) {
+	lines, items := j.page.Lines, j.page.Items
+	j.isParent = reuse.Zeroed(j.isParent, len(items))
+	for i := len(lines) - 1; i >= 0; i-- {
+		line := &lines[i]
+		if !j.isListed(line) {
+			continue
+		}
+		opensItem := i == 0 || lines[i-1].Item < line.Item // items are numbered as they start
+		if opensItem && j.isParent[line.Item] {
+			keep[i] = true
+		}
+		if keep[i] {
+			j.isParent[items[line.Item].Parent] = true
 		}
 	}
 }

@@ -6,10 +6,11 @@ import (
 	"github.com/refinedweb-go/refinedweb/extract/internal/outline"
 )
 
-// fillGaps keeps the code, formulas, tables and quotations between the first kept
-// line and the last. In a manual, a paper or a book it keeps all but links. The model has
-// learnt from news and shops, where a short line in a box of its own is an advert
-// or a caption. In a document it is a signature, a warning or a version's number.
+// fillGaps keeps the code, formulas, tables, quotations and stray sentences between
+// the first kept line and the last. In a manual, a paper or a book it keeps all
+// but links. The model has learnt from news and shops, where a short line in a box
+// of its own is an advert or a caption. In a document it is a signature, a warning
+// or a version's number.
 func (j *Judge) fillGaps(keep []bool) {
 	first, end := slices.Index(keep, true), len(keep)
 	if first < 0 {
@@ -22,15 +23,28 @@ func (j *Judge) fillGaps(keep []bool) {
 	if isDocument {
 		end = j.endOfText(first, end)
 	}
-	for _, c := range j.candidates {
+	for k, c := range j.candidates {
 		i := int(c.line)
 		if i < first || i >= end || keep[i] {
 			continue
 		}
 		line := &j.page.Lines[i]
 		isStructure := line.Kind == outline.Row || j.elements[line.Owner].within&withinQuote != 0
-		keep[i] = isVerbatim(line) || !isLink(line) && (isStructure || isDocument && !j.isSocial(i))
+		keep[i] = isVerbatim(line) || !isLink(line) && (isStructure || j.isStraySentence(k, keep) || isDocument && !j.isSocial(i))
 	}
+}
+
+// isStraySentence reports whether candidate k is a sentence without links, next
+// to a kept line of the same container and path.
+func (j *Judge) isStraySentence(k int, keep []bool) bool {
+	c := &j.candidates[k]
+	if c.ending < endsWithQuestion || j.page.Lines[c.line].Linked > 0 || int(c.original) != k {
+		return false
+	}
+	neighbours := j.candidates[max(k-1, 0):min(k+2, len(j.candidates))]
+	return slices.ContainsFunc(neighbours, func(n candidate) bool {
+		return keep[n.line] && n.container == c.container && n.path == c.path
+	})
 }
 
 // endOfText returns the end of the smallest container of some lines, or where

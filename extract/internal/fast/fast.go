@@ -38,6 +38,7 @@ type Judge struct {
 	candidates []candidate
 	before     []mass  // by line, the mass of the lines before it
 	links      []int32 // by line, how many lines before it are mostly links
+	isParent   []bool  // by list item, whether one under it is kept
 	blocks     []trees.Block
 
 	seenContainers, seenPaths, seenTexts firstSeen

@@ -29,6 +29,7 @@ func (j *Judge) repair(keep []bool) {
 	j.completeBlocks(keep)
 	j.completeSentences(keep)
 	j.completeDefinitions(keep)
+	j.completeItems(keep)
 	j.dropEmptyHeadings(keep)
 }
 
