@@ -91,7 +91,10 @@ func TestASourceThatWaitsDoesNotHoldTheRun(t *testing.T) {
 	}
 	for _, stages := range [][]refinedweb.Stage{nil, {shout}} {
 		synctest.Test(t, func(t *testing.T) { // which fails if all goroutines wait
-			for range refinedweb.Apply(t.Context(), waiting(t), stages...) {
+			for _, err := range refinedweb.Apply(t.Context(), waiting(t), stages...) {
+				if err != nil {
+					t.Error(err)
+				}
 				break
 			}
 			ctx, cancel := context.WithTimeout(t.Context(), time.Second)

@@ -31,7 +31,7 @@ import (
 // Name is the stage's name in reports.
 const Name = "export"
 
-// NoToken, as an end token, puts nothing after a document.
+// NoToken is the end token that puts nothing after a document.
 const NoToken = "none"
 
 // Config holds the settings of an export. Start from [Default].

@@ -190,8 +190,8 @@ func readVerbatim(text string) (found []string, rows int) {
 var anyTag = regexp.MustCompile(`</?\w+>`)
 
 func TestCommonMarkReadsBackTheSameStructure(t *testing.T) {
-	reader := parser.New(parser.WithExtensions(extension.TableParser, extension.StrikethroughParser))
-	writer := tohtml.New(tohtml.WithExtensions(extension.TableHTMLRenderer, extension.StrikethroughHTMLRenderer))
+	reader := parser.New(parser.WithExtensions(extension.NewTableParser(), extension.NewStrikethroughParser()))
+	writer := tohtml.New(tohtml.WithExtensions(extension.NewTableHTMLRenderer(), extension.NewStrikethroughHTMLRenderer()))
 	for seed := range trials() {
 		page := randomPage(seed, "x", "a+b").String()
 		text, err := renderAll(Markdown).Text([]byte(page), "", "")

@@ -271,7 +271,7 @@ func byInput(s *stage, inputs []input) refinedweb.Stage {
 						return
 					}
 				}
-				for range oneInput { //nolint:revive // what the stage left unread is dropped
+				for range oneInput { // what the stage left unread is dropped
 				}
 			}
 		}

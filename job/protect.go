@@ -187,8 +187,8 @@ func (w *workspace) holdsNothing(ctx context.Context, inputs []input) bool {
 	if slices.ContainsFunc(inputs, func(in input) bool { return in.isRemote() && in.Size != 0 }) {
 		return false // it is not worth a download
 	}
-	for range refinedweb.Apply(ctx, w.readConfig(protectPhase).Source(files(inputs)...)) {
-		return false // a document, or an error that its task will report
+	for range refinedweb.Apply(ctx, w.readConfig(protectPhase).Source(files(inputs)...)) { //nolint:errcheck // its task will report it
+		return false
 	}
 	return true
 }

@@ -55,7 +55,7 @@ func Scan(s refinedweb.Stage, t *Task, in iter.Seq[refinedweb.Document], keep fu
 		s = refinedweb.Describe(s).Core // a protected corpus is taken as it is
 	}
 	unreported := refinedweb.NewRun(t.Context()).WithRunner(scan)
-	for range s.Process(unreported, in) { //nolint:revive // what a wrapper lets by comes again in Apply
+	for range s.Process(unreported, in) { // what a wrapper lets by comes again in Apply
 	}
 	if err := unreported.Err(); err != nil {
 		t.Fail(err)

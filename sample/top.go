@@ -62,7 +62,7 @@ func (t Top) load() (*top, error) {
 	amount, ok := new(big.Rat).SetString(strings.TrimSpace(number))
 	hundred := big.NewRat(100, 1)
 	switch {
-	case !ok, amount.Sign() <= 0, isShare && amount.Cmp(hundred) > 0, !isShare && !(amount.IsInt() && amount.Num().IsInt64()):
+	case !ok, amount.Sign() <= 0, isShare && amount.Cmp(hundred) > 0, !isShare && (!amount.IsInt() || !amount.Num().IsInt64()):
 		return nil, fmt.Errorf("keep (--top) is %q: want a share up to 100%%, such as 10%%, or a number of documents", t.Keep)
 	case t.By == "":
 		return nil, errors.New("by (--by) is empty: name the field to rank by")

@@ -118,8 +118,8 @@ func TestDeduplicationIsTheSameAfterKills(t *testing.T) {
 		cmd.Env = append(os.Environ(), "REFINEDWEB_TEST_AS_COMMAND=1")
 		before := done()
 		must(t, cmd.Start())
-		ended := make(chan error, 1)
-		go func() { ended <- cmd.Wait() }()
+		ended := make(chan bool, 1)
+		go func() { ended <- cmd.Wait() == nil }()
 		for len(ended) == 0 && done() < before+4 {
 			time.Sleep(200 * time.Microsecond)
 		}

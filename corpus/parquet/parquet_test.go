@@ -436,7 +436,7 @@ type hadoopLZ4 struct {
 	pieces int
 }
 
-func (hadoopLZ4) CompressionCodec() format.CompressionCodec { return format.Lz4 } //nolint:staticcheck // it is what is tested
+func (hadoopLZ4) CompressionCodec() format.CompressionCodec { return format.Lz4 }
 
 func (c hadoopLZ4) Encode(dst, src []byte) ([]byte, error) {
 	if c.pieces == 0 {

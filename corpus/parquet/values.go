@@ -165,7 +165,7 @@ func decompress(dst, src []byte, codec format.CompressionCodec) (err error) {
 		n = copy(dst, out) + max(len(out)-len(dst), 0)
 	case codec == format.Lz4Raw:
 		n, err = lz4.UncompressBlock(src, dst)
-	case codec == format.Lz4: //nolint:staticcheck // old files use it
+	case codec == format.Lz4: // old files use it
 		var framed bool
 		n, framed = decompressHadoopLZ4(dst, src)
 		if !framed { // old releases of Arrow wrote one bare block under the same name

@@ -15,8 +15,9 @@ import (
 
 const (
 	tokenBits = 20
-	// MaxTokens and MaxMerges bound a model's size.
+	// MaxTokens bounds a model's vocabulary.
 	MaxTokens = 1<<tokenBits - 1
+	// MaxMerges bounds its merges.
 	MaxMerges = noRank
 	// None stands for a token that the vocabulary lacks.
 	None = math.MaxUint32

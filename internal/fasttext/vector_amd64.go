@@ -104,6 +104,8 @@ func (b *vectorBuffers) markKnownWords(x *Index, size int) {
 }
 
 // compressions[m] lists the lanes whose bits are set in m.
+//
+//nolint:unused // the assembly reads it
 var compressions = func() (table [256][8]byte) {
 	for mask := range table {
 		lanes := table[mask][:0]

@@ -118,7 +118,7 @@ func TestBounds(t *testing.T) {
 	rng := rand.New(rand.NewPCG(5, 6))
 	for _, data := range [][]byte{sample(rng, 4000), make([]byte, 4000), bytes.Repeat([]byte("seventeen letters"), 240)} {
 		packed := append(deflated(data, 9), make([]byte, 64)...)
-		for room := range len(data) {
+		for room := range data {
 			checkBounds(in, out, packed, room)
 		}
 		for cut := range packed {

@@ -99,7 +99,7 @@ func (j *Judge) surveyElements() {
 		e.within |= j.enclosureOf(source)
 		if source.Hints != 0 {
 			e.names = j.addNames(e.names, int32(i))
-			j.landmarks.consider(source, page.Elements[0].Prose)
+			j.consider(source, page.Elements[0].Prose)
 		}
 		if source.Count > 1 && source.Count < page.Elements[source.Parent].Count {
 			e.container = j.addContainer(source, e)
