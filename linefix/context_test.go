@@ -24,6 +24,10 @@ func TestMeaningStays(t *testing.T) {
 		"**It rained. Read more**",
 		"MAX_SIZE\nThe largest file.", "os.getcwd()\nReturns the folder.", "--force\nAsks nothing.", "50%\nless time is spent on search",
 		"ANNA:\nI did not.", "Bold\nMakes the text bold.\nItalic\nSlants the text.",
+		"Return value:\nString\nParameters:\nThe text to cut.", "```\nLog(x)\n```\nReturns:\nDouble", "It runs on:\nLinux\nWindows\nIt is free.",
+		"- Model one\nPrefix is a1\n- MODEL TWO\nPrefix is b2", "new_name\nThe new name.\nREFRESH VERSION\nUpdates the version.",
+		"etag(f)\nlast_modified(f)\nThese set headers.", "“A fine show.”\n– Ali\n“Too long.”\n– Jo Smith",
+		"Is it free?\nNever\nIs it good?\nVery", "Some need an amplifier.\nYes", "Net weight\n550g\nTop speed\n120",
 	} {
 		if got, _ := c.Fix(text); got != text {
 			t.Errorf("%q becomes %q", text, got)
@@ -67,6 +71,7 @@ func TestDebrisCannotHide(t *testing.T) {
 		strings.ReplaceAll(shouting, " ", " | "):            "flagged_words",
 		strings.Repeat("## Watches\n", 70):                  "flagged_words",
 		"We sell:\n" + strings.Repeat("- mugs\n", 10):       "flagged_words",
+		"We sell:\n" + strings.Repeat("mugs\n", 10):         "flagged_words",
 		strings.Repeat("2019 | 1,200 | 3.4\n", 30):          "",
 		"```\n" + strings.Repeat("X = 1;\n}\n", 60) + "```": "",
 	} {

@@ -15,6 +15,7 @@ func TestMask(t *testing.T) {
 		"digit@mill.example, version 4: 8.8.8.8":           "E, version 4: FOUR",
 		"jo@mill.example:secret /whois/8.8.8.8 IP/8.8.8.8": "E:secret /whois/FOUR IP/FOUR",
 		"rule 93.184.216.34\n93.184.216.34 GET /":          "rule FOUR\nFOUR GET /",
+		"Oracle 93.184.216.34, Google 8.8.8.8":             "Oracle FOUR, Google FOUR",
 		"conversion 8.5.1.2, ip==93.184.216.34":            "conversion FOUR, ip==FOUR",
 		"Write to jo.ann+news@mail.mill.example.":          "Write to E.",
 		"<O'Neil@Mill.Example>, 'a@b.example'":             "<E>, 'E'",
@@ -42,7 +43,7 @@ func TestMask(t *testing.T) {
 		"section 3.2.1.4", "see § 3.2.1.4, 3.2.1.5", "Figure 3.2.1.4", "Intro\n3.2.1.4 Scope", "## 3.2.1.4. Scope", "tool==8.5.1.2", "tool-8.5.1.2.tar.gz",
 		"ssh://hg@host.example/a", "ssh jo@host.example", "scp f jo@host.example:/srv", "jo@host.example:data/", "b.git@main.dev", "getty@tty1.service",
 		"upgraded from 2.4.1.1 to 2.4.1.3", "Chrome/120.0.0.0", `AssemblyVersion("1.0.0.0")`, "<version>1.2.3.4</version>", "EC 1.1.1.1", "kernel 2.6.32.5",
-		"libz.so.1.2.3.4", "tool-1.2.3.4-1.el7", "1.2.3.4-beta",
+		"libz.so.1.2.3.4", "tool-1.2.3.4-1.el7", "1.2.3.4-beta", "Oracle 11.2.0.4", "Oracle Database 12c 12.1.0.2", "BIOS 1.0.0.7",
 		"::1 fe80::1 fd00::2600:1:2 fd00:2600::1 2001:db8::7 2019:12:30 12:30:45 std::vector 2020::best",
 	} {
 		if got := pii.Mask(text); got != text {

@@ -16,6 +16,9 @@ var (
 	sectionWords = strings.Fields(`§ section sections subsection sec sect chapter clause paragraph para article appendix annex figure fig
 		table item step rule requirement theorem release update updated upgrade upgraded downgrade patch kernel ec oid
 		abschnitt kapitel sección chapitre раздел пункт`)
+	// productWords name what is known for versions of four small numbers. Not any
+	// name will do, as a host's or a provider's stands before an address.
+	productWords = strings.Fields("oracle 10g 11g 11gr2 12c 19c db2 websphere weblogic informix bios agesa driver sdk")
 	// linkWords may stand between such a word and its number.
 	linkWords = strings.Fields("and or from to through is was number no")
 )
@@ -39,7 +42,7 @@ func isVersionOrSection(before string, numbers [4]byte, after string) bool {
 		word = strings.TrimSuffix(word, ".")
 		isNumber := strings.Contains(word, ".") && strings.Trim(word, "0123456789.") == ""
 		if !isNumber && !slices.Contains(linkWords, word) {
-			return slices.Contains(versionWords, word) || small && slices.Contains(sectionWords, word)
+			return slices.Contains(versionWords, word) || small && (slices.Contains(sectionWords, word) || slices.Contains(productWords, word))
 		}
 	}
 	return false
