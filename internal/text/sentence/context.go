@@ -6,12 +6,15 @@ package sentence
 //
 //   - A sentence that ends in a colon stays if any of what it introduces stays.
 //     Otherwise it goes, if it would seem to introduce what comes next.
+//   - So does the numbered caption above a block or a table.
 //   - A table's first row stays if another row does, and an item if one under it does.
+//   - An item's first sentence, if it starts with "name:", stays if another does.
 //   - A heading stays if any of its section does, unless all before it goes.
 
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/refinedweb-go/refinedweb/internal/text/prose"
 	"github.com/refinedweb-go/refinedweb/internal/text/verbatim"
@@ -68,6 +71,8 @@ func (d *document) keepContext() {
 			if introduces := d.introduces(i, nextKept); introduces || d.wouldMislead(i, nextKept) {
 				last.follow(introduces)
 			}
+		case d.isCaption(i):
+			first.follow(d.introduces(i, nextKept))
 		case first.fate != goes || slices.ContainsFunc(units, unit.stays):
 		case d.isFirstRow(i):
 			first.follow(d.allAre(i+1, nextKept, d.isRow))
@@ -78,8 +83,18 @@ func (d *document) keepContext() {
 		}
 		if slices.ContainsFunc(units, unit.stays) {
 			nextKept = i
+			if p.marker.Item() && !first.stays() && namesSubject(d.text[first.start:first.end]) {
+				first.follow(true)
+			}
 		}
 	}
+}
+
+// namesSubject reports whether s starts as "size: the number of bytes" does.
+func namesSubject(s string) bool {
+	const longestName = 60 // bytes
+	s = s[:min(len(s), longestName)]
+	return slices.ContainsFunc([]string{": ", "：", " - ", " – ", " — "}, func(mark string) bool { return strings.Contains(s, mark) })
 }
 
 func (u unit) stays() bool { return u.fate == stays }
@@ -98,6 +113,21 @@ func (u *unit) follow(othersStay bool) {
 func (d *document) isLeadIn(i int) bool {
 	p := &d.paragraphs[i]
 	return !p.block && !p.row && endsInColon(d.textOf(i)) && d.introduces(i, i+1)
+}
+
+// isCaption reports whether paragraph i is like "Table 3.1. Sizes", above a
+// table or a block.
+func (d *document) isCaption(i int) bool {
+	p := &d.paragraphs[i]
+	if i+1 == len(d.paragraphs) || !p.isPlain() || p.firstUnit != p.lastUnit || !d.paragraphs[i+1].block && !d.isRow(i+1) {
+		return false
+	}
+	text := d.textOf(i)
+	afterName := strings.TrimLeftFunc(text, unicode.IsLetter)
+	number := strings.TrimLeftFunc(afterName, prose.IsSpace)
+	title := strings.TrimLeft(number, digits+".-")
+	isNumbered := len(afterName) < len(text) && strings.HasSuffix(number[:len(number)-len(title)], ".")
+	return isNumbered && strings.IndexAny(number, digits) == 0 && !Ends(text)
 }
 
 // wouldMislead reports whether paragraph j, put straight after the lead-in i,
@@ -159,7 +189,7 @@ func (d *document) isLabel(i int) bool {
 	return words <= mostWords || strings.HasSuffix(text, ")") // a function's signature
 }
 
-// isHeading tells a heading from the last line of a menu.
+// isHeading tells a heading, which may stand under one other, from the last line of a menu.
 func (d *document) isHeading(i int) bool {
-	return d.isLabel(i) && (d.paragraphs[i].marker.Kind == verbatim.Heading || i == 0 || !d.isLabel(i-1))
+	return d.isLabel(i) && (d.paragraphs[i].marker.Kind == verbatim.Heading || i == 0 || !d.isLabel(i-1) || i > 1 && !d.isLabel(i-2))
 }

@@ -145,6 +145,18 @@ func TestCutPutsNothingInAnotherContext(t *testing.T) {
 			"Save\nWrites the file.\n‹Open\nReads a file.\nDelete\nAsks first.› Erases the file.",
 			"Save\nWrites the file.\nDelete\nErases the file.",
 		},
+		"an item keeps its subject": {
+			"- first: the start.\n‹- last: the end.\n- size: the room.› More is faster.",
+			"- first: the start.\n- size: the room. More is faster.",
+		},
+		"a caption goes with its code": {
+			"One.\nExample 10.1. A static address\n‹```\niface eth0 static\n```›\nTwo.",
+			"One.\nTwo.",
+		},
+		"a section keeps the lower of two headings": {
+			"One.\n‹Details\nFile input\nIt reads a file.› It is slow.",
+			"One.\nFile input\nIt is slow.",
+		},
 		"a menu is no heading": {
 			"One.\n‹Home\nAbout us\nContact›\nTwo.",
 			"One.\nTwo.",
