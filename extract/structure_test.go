@@ -211,6 +211,8 @@ func TestFormulas(t *testing.T) {
 		{`<math><apply><eq/><apply><power/><apply><sin/><pi/></apply><cn>2</cn></apply><cn type="rational">0<sep/>7</cn></apply></math>`, `$(\sin(\pi))^{2}=\frac{0}{7}$`},
 		{`<math><apply><sum/><bvar><ci>i</ci></bvar><lowlimit><cn>1</cn></lowlimit><uplimit><ci>n</ci></uplimit><ci>i</ci></apply></math>`, `$\sum_{i=1}^{n}i$`},
 		{`<math><mn>2</mn><mo>&InvisibleTimes;</mo><mn>3</mn><mo>&InvisibleTimes;</mo><mi>x</mi></math>`, `$2\cdot3x$`},
+		{`<math><mn>3</mn><mspace width="0.2em"/><mn>4</mn><mspace width="0.2em"/><mi>x</mi></math>`, `$3\,4x$`},
+		{`<math><mi>x</mi><mo>∈</mo><mstyle mathvariant="double-struck"><mi>R</mi></mstyle></math>`, `$x\in\mathbb{R}$`},
 		{`<img alt="x^2+1"> <img alt="^_^"> <img class="inlineformula" alt="n!">`, "$x^2+1$ $n!$"},
 		{`<span class="katex"><span class="katex-html"><span class="mopen"><span class="delimsizing mult"><svg width="0.333em"></svg></span></span>` +
 			`<span class="mord">x</span><span class="mclose"><span class="delimsizing mult"><svg width="0.875em"></svg></span></span></span></span>`, "$|x)$"},

@@ -26,6 +26,10 @@ func (e *expr) tex() string {
 		return ""
 	case "semantics", "maction":
 		return arg(0)
+	case "mstyle":
+		if command := variants[lex.Value(e.attrs, "mathvariant")]; command != "" {
+			return command + "{" + joinExprs(e.args) + "}"
+		}
 	case "mfrac":
 		if thickness := lex.Value(e.attrs, "linethickness"); thickness != "" && strings.Trim(thickness, "0.pxemt") == "" {
 			return `\genfrac{}{}{0pt}{}{` + arg(0) + "}{" + arg(1) + "}"
@@ -80,6 +84,9 @@ func joinExprs(exprs []*expr) string {
 		if exprs[i] != nil && strings.TrimSpace(exprs[i].text) == invisibleTimes && i+1 < len(parts) && startsWithDigit(parts[i+1]) {
 			parts[i] = `\cdot` // or two numbers would join
 		}
+		if exprs[i] != nil && exprs[i].name == "mspace" && parts[i] == "" && i+1 < len(parts) && endsInDigit(parts[i-1]) && startsWithDigit(parts[i+1]) {
+			parts[i] = `\,`
+		}
 		if inner := exprs[i].only(); inner != nil && (inner.name == "mtable" || inner.name == "mfrac") {
 			absorbBrackets(parts[i-1 : min(i+2, len(parts))])
 		}
@@ -90,6 +97,7 @@ func joinExprs(exprs []*expr) string {
 const invisibleTimes = "\u2062"
 
 func startsWithDigit(tex string) bool { return tex != "" && ascii.IsDigit(tex[0]) }
+func endsInDigit(tex string) bool     { return tex != "" && ascii.IsDigit(tex[len(tex)-1]) }
 
 // absorbBrackets rewrites an opening bracket, a table or stack, and any closing
 // bracket as the one construct that TeX has for them.
