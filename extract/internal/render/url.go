@@ -11,8 +11,8 @@ import (
 )
 
 // deleteURLs removes the URLs from line, in place, but not those in formulas or
-// in a command. Where one stood between spaces, one space stays. If only
-// punctuation is left of the line, that goes too.
+// in a command. What only pointed to a URL goes with it. If only punctuation is
+// left of the line, that goes too.
 func deleteURLs(line styled) styled {
 	if !mayHoldURL(line.text) {
 		return line
@@ -37,12 +37,14 @@ func deleteURLs(line styled) styled {
 			i++
 			continue
 		}
-		i += n
+		kept, skipped := pointerAround(rest, line.from(i+n))
+		rest = rest.slice(0, kept)
+		i += n + skipped
 		if line.at(i) == ' ' && (len(rest.text) == 0 || rest.at(len(rest.text)-1) == ' ') {
 			i++
 		}
 	}
-	if len(bytes.Trim(rest.text, ".,;:()[]<> ")) == 0 && len(rest.text) < len(line.text) {
+	if len(bytes.Trim(rest.text, ".,;:()[]<>→ ")) == 0 && len(rest.text) < len(line.text) {
 		return rest.slice(0, 0)
 	}
 	return rest
