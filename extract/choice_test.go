@@ -161,8 +161,9 @@ func TestManualHasNoGaps(t *testing.T) {
 	for i, text := range mill {
 		fmt.Fprintf(&page, `<section id="comments"><h2>Part %d</h2><dl class="py method"><dt class="sig sig-object">grind(%[1]d)</dt><dd><p>%s</p>`+
 			`<div class="versionadded"><p>New in 3.%[1]d.</p></div></dd></dl><div class="sidebar"><div class="para">Mind the step %[1]d.</div></div>`+
-			`<div class="highlight"><pre>mill --sacks %[1]d</pre></div></section>`, i, text)
-		want = append(want, fmt.Sprintf("Part %d\ngrind(%[1]d)\n%s\nNew in 3.%[1]d.\nMind the step %[1]d.\n```\nmill --sacks %[1]d\n```", i, text))
+			`<div class="highlight"><pre>mill --sacks %[1]d</pre></div>`+
+			`<section><h3><a class="toc-backref" href="#toc-entry-%[1]d">Sacks of size %[1]d</a></h3><p>Tie sack %[1]d.</p></section></section>`, i, text)
+		want = append(want, fmt.Sprintf("Part %d\ngrind(%[1]d)\n%s\nNew in 3.%[1]d.\nMind the step %[1]d.\n```\nmill --sacks %[1]d\n```\nSacks of size %[1]d\nTie sack %[1]d.", i, text))
 	}
 	const opening = "This chapter lists each method of the mill, with the release in which it first came and an example of its use."
 	checkStory(t, menu+`<div role="main"><section><h1>Mill</h1><p>`+opening+page.String()+`</section></div>`+footer, "Mill", opening, lines(want...))

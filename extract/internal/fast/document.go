@@ -30,7 +30,9 @@ func (j *Judge) fillGaps(keep []bool) {
 		}
 		line := &j.page.Lines[i]
 		isStructure := line.Kind == outline.Row || j.elements[line.Owner].within&withinQuote != 0
-		keep[i] = isVerbatim(line) || !isLink(line) && (isStructure || j.isStraySentence(k, keep) || isDocument && !j.isSocial(i))
+		// A document's headings may link to its table of contents.
+		headsText := isDocument && line.Heading > 0 && i+1 < end && !isLink(&j.page.Lines[i+1])
+		keep[i] = isVerbatim(line) || headsText || !isLink(line) && (isStructure || j.isStraySentence(k, keep) || isDocument && !j.isSocial(i))
 	}
 }
 
