@@ -146,7 +146,7 @@ func (c Config) Load() (*Export, error) {
 // Stage returns the export as a stage, which must be a job's last.
 func (e *Export) Stage() refinedweb.Stage {
 	info := refinedweb.Info{Name: Name, Fingerprint: fingerprint.Of(e.output), Advice: e.advise, Contents: e.contents}
-	return e.config.Mix.Stage(info, e.format)
+	return e.config.Mix.Stage(info, verdictCounter{e.format})
 }
 
 // Used describes the tokenizer and the files, by role, for a job's report.

@@ -34,7 +34,22 @@ func (e *Export) advise(report *refinedweb.StageReport) []string {
 	if n := report.Notes.Counts[unmaskedDocuments]; n > 0 {
 		warn("a trainer will learn from the masked spans of %s, as only nanotron's format has a loss mask", display.Plural(n, "document"))
 	}
+	if n := report.Notes.Counts[failedDocuments]; n > 0 {
+		warn(`the input has %s that the rules would drop; to leave those out, first run select --where 'verdict == ""'`, display.Plural(n, "annotated document"))
+	}
 	return lines
+}
+
+const failedDocuments = "failed_verdicts"
+
+// verdictCounter is a format that counts the annotated documents that failed a rule.
+type verdictCounter struct{ sample.Format }
+
+func (f verdictCounter) Pack(doc refinedweb.Document, notes *refinedweb.Notes) (sample.Record, error) {
+	if doc.Fields.Text(refinedweb.VerdictField) != "" {
+		notes.Count(failedDocuments, 1)
+	}
+	return f.Format.Pack(doc, notes)
 }
 
 // contents describes the output for its dataset card.

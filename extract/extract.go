@@ -69,8 +69,8 @@ func (c Config) Validate() error {
 // A PageError says why a page was refused.
 type PageError struct {
 	// Reason is what the stage counts the page under: "page_too_large",
-	// "too_many_nodes", "too_deep", "bad_encoding", "extractor_error" or
-	// "extractor_panic".
+	// "too_many_nodes", "too_deep", "bad_encoding", "extractor_error",
+	// "extractor_panic", or one that an engine has given.
 	Reason string
 	URL    string
 	Err    error

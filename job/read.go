@@ -1,6 +1,7 @@
 package job
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -94,7 +95,7 @@ func (r *readTask) readAndScan(ctx context.Context) error {
 		docs := func(yield func(refinedweb.Document) bool) {
 			r.toScan = yield
 			failure = r.readAll(ctx)
-			if failure != nil {
+			if failure != nil && !errors.Is(failure, errScanEnded) { // the scan has its own error to give
 				run.Fail(failure)
 			}
 		}
@@ -103,7 +104,7 @@ func (r *readTask) readAndScan(ctx context.Context) error {
 	if failure != nil && !errors.Is(failure, errScanEnded) {
 		return failure
 	}
-	return err
+	return cmp.Or(err, failure)
 }
 
 // readAll takes each input in turn. One that fails does not keep the others

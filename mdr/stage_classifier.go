@@ -36,7 +36,7 @@ func isTheClassifier(c langid.Classifier) bool { return c.Name == classifierName
 // checkClassifier refuses a recipe that has a place for a classifier, and none in it.
 func (c Config) checkClassifier() error {
 	if slices.Contains(c.Order, classifierName) && !slices.ContainsFunc(c.Classifiers, isTheClassifier) {
-		return errors.New("this recipe needs a classifier: give --classifier LABEL=MODEL, or call Config.Classify")
+		return errors.New("this recipe ranks documents by a fastText model: name it with --classifier LABEL=MODEL")
 	}
 	return nil
 }

@@ -47,7 +47,7 @@ func (c *spellCheck) err() error {
 		return nil
 	}
 	path := c.unseen[0]
-	return mistake("there is no field %s. %s has these:\n  %s\nIf the field is only rare, give it a default, as in (%[1]s ?? 0)",
+	return mistake("there is no field %s. %s has these:\n  %s\nText needs quotes. If the field is only rare, give it a default, as in (%[1]s ?? 0)",
 		path, c.last.Origin, strings.Join(siblings(c.last, path), ", "))
 }
 

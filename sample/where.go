@@ -8,6 +8,7 @@ import (
 
 	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/internal/fingerprint"
+	"github.com/refinedweb-go/refinedweb/internal/text/textstage"
 )
 
 // Where keeps the documents for which an expression is true.
@@ -36,7 +37,7 @@ func (w Where) Stage() refinedweb.Stage {
 		return refinedweb.Invalid(whereName, err)
 	}
 	evaluators := sync.Pool{New: func() any { return condition.newEvaluator() }}
-	step := refinedweb.Step(whereName, fingerprint.Of(w), func(doc *refinedweb.Document, _ *refinedweb.Notes) error {
+	step := textstage.Step(whereName, fingerprint.Of(w), func(doc *refinedweb.Document, _ *refinedweb.Notes) error {
 		e := evaluators.Get().(*evaluator)
 		defer evaluators.Put(e)
 		return judge(e, *doc)

@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"unicode/utf8"
 )
 
 // maxFileBytes is several times the largest tokenizer.json in use.
@@ -102,6 +103,9 @@ func decodeFile(data []byte) (*fileSpec, error) {
 	}
 	if bytes.HasPrefix(data, []byte("version https://git-lfs")) {
 		return nil, errors.New("it is a Git LFS pointer: fetch the file itself, with git lfs pull")
+	}
+	if !utf8.Valid(data) {
+		return nil, errors.New("it is not UTF-8 text: if it is compressed, unpack it, and in place of a .model file give the tokenizer.json")
 	}
 	var spec fileSpec
 	err := json.Unmarshal(bytes.TrimPrefix(data, []byte("\uFEFF")), &spec)

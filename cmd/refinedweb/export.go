@@ -35,7 +35,7 @@ func exportCommand() *cobra.Command {
 			}
 			loaded, err := config.Load()
 			if err != nil {
-				return err
+				return cli.Usage(err)
 			}
 			c.Stages = []refinedweb.Stage{loaded.Stage()}
 			c.About.Used = loaded.Used()

@@ -67,3 +67,17 @@ func TestAClassifierInTheConfigIsNeverSkipped(t *testing.T) {
 	expect(t, 2, run("dedup"), "german of the config would not run")
 	expect(t, 2, run("run", "--stages", "extract"), "german of the config would not run")
 }
+
+func TestSelectNamesItsMistakes(t *testing.T) {
+	out := func() string { return filepath.Join(t.TempDir(), "out") }
+	expect(t, 1, []string{"select", "-o", out(), "--where", "len(text) > 100", sample}, "extract stage must come first")
+
+	// The scan fails while most of the input is still to be read.
+	dated := file(t, "dated.jsonl", strings.Repeat(`{"text":"A line.","date":"today"}`+"\n", 50_000))
+	expect(t, 1, []string{"select", "-o", out(), "--top", "10%", "--by", "date", dated}, `"today", and must be a number`)
+}
+
+func TestExportWarnsOfFailedVerdicts(t *testing.T) {
+	measured := file(t, "measured.jsonl", `{"text":"One.","verdict":""}`+"\n"+`{"text":"Two.","verdict":"too_few_words"}`)
+	expect(t, 0, []string{"export", "-o", filepath.Join(t.TempDir(), "out"), "--format", "tokens", measured}, "1 annotated document")
+}

@@ -35,4 +35,5 @@ func TestTrainRefusals(t *testing.T) {
 	expect(t, 2, []string{"train", "-o", model, "a=" + birds, "a=" + law}, "two labels")
 	expect(t, 2, []string{"train", "-o", model, "--hold-out", "10", "a=" + birds, "b=" + law}, "hold-out")
 	expect(t, 1, []string{"train", "-o", law, "a=" + birds, "b=" + law}, "overwrite")
+	expect(t, 1, []string{"train", "-o", t.TempDir(), "a=" + birds, "b=" + law}, "is a folder")
 }

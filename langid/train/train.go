@@ -120,6 +120,9 @@ func (c Config) Run(ctx context.Context, path string, inputs ...Input) (*Report,
 	if err := cmp.Or(c.Validate(), validateLabels(labels)); err != nil {
 		return nil, err
 	}
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return nil, fmt.Errorf("%s is a folder: name a file for the model, such as model.bin", path)
+	}
 	dir, err := os.MkdirTemp(c.TempDir, "refinedweb-")
 	if err != nil {
 		return nil, err
