@@ -7,7 +7,6 @@ package linefix
 
 import (
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/refinedweb-go/refinedweb/internal/text/prose"
@@ -41,6 +40,7 @@ func (r *rules) appendFatesInContext(fates []fate, text string) []fate {
 
 	reprieves := make([]reprieve, len(fates))
 	excusedWords, inSoundList := 0, false
+	headwords := headwords(fates)
 	announced := false // only flagged lines stand between this one and a colon that stays
 	for i, f := range fates {
 		if f.Marker().Item() && (i == 0 || !fates[i-1].Marker().Item()) {
@@ -52,7 +52,7 @@ func (r *rules) appendFatesInContext(fates []fate, text string) []fate {
 		}
 		before, next := at(fates, i-1), at(fates, i+1)
 		reprieves[i] = reprieveFor(before, f, next, inSoundList && f.Marker().Item())
-		if reprieves[i] == noReprieve && f.mayMatter() && (announced || isTerm(fates, i) || completes(before, f)) {
+		if reprieves[i] == noReprieve && f.mayMatter() && (announced || headwords[f.Text] == 1 && heads(f, next) || isTerm(fates, i) || completes(before, f)) {
 			reprieves[i] = tolerated
 		}
 		announced = reprieves[i] != noReprieve && (announced || endsInColon(f))
@@ -152,45 +152,10 @@ func reprieveFor(before, f, next fate, inSoundList bool) reprieve {
 		return noReprieve
 	case before.Verbatim() || next.Verbatim(), f.Marker().Kind == verbatim.Heading:
 		return excused
-	case inSoundList, next.Row, next.Marker().Item() && next.rule == unflagged:
+	case inSoundList, isStatement(f), isStatement(before) && isStatement(next), next.Row, next.Marker().Item() && next.rule == unflagged:
 		return tolerated
 	}
 	return noReprieve
-}
-
-// isTerm reports whether the line after a flagged one describes it, and without
-// it would seem to describe something else.
-func isTerm(fates []fate, i int) bool {
-	const longestDefinition = 20 // words
-	f, next := fates[i], at(fates, i+1)
-	if next.Text == "" {
-		return false
-	}
-	if next.rule != unflagged {
-		return isIdentifier(f.Text) && isIdentifier(next.Text) // they share a description
-	}
-	if f.Marker().Item() && !at(fates, i-1).Marker().Item() {
-		return true // the item goes on in the next line
-	}
-	isShort, goesOn := next.words <= longestDefinition, sentence.StartsLower(next.Text)
-	if endsInColon(f) || isIdentifier(f.Text) || isShort && goesOn && !sentence.Ends(f.Text) {
-		return true
-	}
-	// Terms and definitions take turns.
-	isSibling := func(j int) bool { return at(fates, j).mayMatter() && at(fates, j).Text != f.Text }
-	alternates := at(fates, i-1).rule == unflagged && isSibling(i-2) || isSibling(i+2) && at(fates, i+3).rule == unflagged
-	return alternates && (isShort || sentence.StartsLower(f.Text) && !goesOn)
-}
-
-// isIdentifier reports whether s is written as the name of a function, a
-// constant or an option is.
-func isIdentifier(s string) bool {
-	s = prose.Trim(s)
-	if strings.HasPrefix(s, "--") || strings.Contains(s, "::") {
-		return true
-	}
-	mark := strings.IndexAny(s, "_([")
-	return mark > 0 && !strings.Contains(s[:mark], " ")
 }
 
 func endsInColon(f fate) bool {
@@ -198,35 +163,11 @@ func endsInColon(f fate) bool {
 	return strings.HasSuffix(s, ":") || strings.HasSuffix(s, "：")
 }
 
-// mayMatter reports whether a line is flagged for its shape alone, and has words.
-func (f fate) mayMatter() bool {
-	return f.words > 0 && (f.rule == uppercase || f.rule == numerals || f.rule == oneWord)
-}
-
-// completes reports whether f answers a question, gives a label its value or
-// signs a quotation. Without it, a later line would seem to.
-func completes(before, f fate) bool {
-	const longestLabel, longestQuestion = 4, 20 // words
-	if before.Text == "" {
-		return false
-	}
-	text, lead := prose.Trim(f.Text), prose.Trim(before.Text)
-	switch {
-	case isYesOrNo(text):
-		return true
-	case before.rule != unflagged:
-		return false
-	case strings.HasPrefix(text, "–"), strings.HasPrefix(text, "—"):
-		return true
-	case strings.HasSuffix(lead, "?"), strings.HasSuffix(lead, "？"):
-		return before.words <= longestQuestion
-	}
-	return before.words <= longestLabel && !sentence.Ends(lead) && strings.ContainsFunc(text, unicode.IsDigit)
-}
-
-func isYesOrNo(s string) bool {
-	s = strings.TrimRight(s, ".!")
-	return strings.EqualFold(s, "yes") || strings.EqualFold(s, "no")
+// isStatement reports whether a line ends as those of a program do, which a
+// forum may not mark as code.
+func isStatement(f fate) bool {
+	s := prose.Trim(f.Text)
+	return s != "" && strings.IndexByte(";{}", s[len(s)-1]) >= 0
 }
 
 func isSentence(f fate) bool { return sentence.HasEnd(f.Text) || endsInColon(f) }

@@ -27,6 +27,8 @@ func TestMeaningStays(t *testing.T) {
 		"Return value:\nString\nParameters:\nThe text to cut.", "```\nLog(x)\n```\nReturns:\nDouble", "It runs on:\nLinux\nWindows\nIt is free.",
 		"- Model one\nPrefix is a1\n- MODEL TWO\nPrefix is b2", "new_name\nThe new name.\nREFRESH VERSION\nUpdates the version.",
 		"etag(f)\nlast_modified(f)\nThese set headers.", "“A fine show.”\n– Ali\n“Too long.”\n– Jo Smith",
+		"int f(int x)\n{\nif(x)\n{\nbreak;\n}\nreturn x;\n}",
+		"Subtotals\nIt sums. It is fast.\nOne more line.\nFunction\nPick a type.\nAnother line.\nENOMEM\nMemory ran out.",
 		"Is it free?\nNever\nIs it good?\nVery", "Some need an amplifier.\nYes", "Net weight\n550g\nTop speed\n120",
 	} {
 		if got, _ := c.Fix(text); got != text {
@@ -59,6 +61,17 @@ func TestDebrisBetweenParagraphsGoes(t *testing.T) {
 		if got, _ := linefix.Default().Fix(body + debris[0] + body + debris[1] + body); got != body+body+body {
 			t.Errorf("got %q", got)
 		}
+	}
+}
+
+func TestRepeatedDebrisAmongHeadingsGoes(t *testing.T) {
+	body := "It rained. " + ruletest.Words(0, 60) + ".\n"
+	var text string
+	for _, heading := range []string{"Spring\n", "Summer\n", "Autumn\n"} {
+		text += heading + body + "Advertisement\n" + body
+	}
+	if got, _ := linefix.Default().Fix(text); got != strings.ReplaceAll(text, "Advertisement\n", "") {
+		t.Errorf("got %q", got)
 	}
 }
 

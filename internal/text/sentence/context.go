@@ -10,6 +10,7 @@ package sentence
 //   - A table's first row stays if another row does, and an item if one under it does.
 //   - An item's first sentence, if it starts with "name:", stays if another does.
 //   - A heading stays if any of its section does, unless all before it goes.
+//   - A function's signature stays if any of its description does, and otherwise goes.
 
 import (
 	"slices"
@@ -66,11 +67,17 @@ func (d *document) keepContext() {
 		units := d.units[p.firstUnit : p.lastUnit+1]
 		first, last := &units[0], &units[len(units)-1]
 		switch {
+		case last.end > p.end && isBareMarker(d.textOf(i)): // a numbered signature
+			if d.allAre(i+2, nextKept, d.isDescription) {
+				last.follow(true)
+			}
 		case last.end > p.end: // it runs on, and has its fate
 		case d.isLeadIn(i):
 			if introduces := d.introduces(i, nextKept); introduces || d.wouldMislead(i, nextKept) {
 				last.follow(introduces)
 			}
+		case d.isSignature(i):
+			first.follow(d.allAre(i+1, nextKept, d.isDescription))
 		case d.isCaption(i):
 			first.follow(d.introduces(i, nextKept))
 		case first.fate != goes || slices.ContainsFunc(units, unit.stays):
@@ -128,6 +135,22 @@ func (d *document) isCaption(i int) bool {
 	title := strings.TrimLeft(number, digits+".-")
 	isNumbered := len(afterName) < len(text) && strings.HasSuffix(number[:len(number)-len(title)], ".")
 	return isNumbered && strings.IndexAny(number, digits) == 0 && !Ends(text)
+}
+
+// isSignature reports whether paragraph i is like "os.stat(path)", above its description.
+func (d *document) isSignature(i int) bool {
+	p, text := &d.paragraphs[i], d.textOf(i)
+	if !strings.HasSuffix(text, ")") || i+1 == len(d.paragraphs) || !p.isPlain() || p.firstUnit != p.lastUnit {
+		return false
+	}
+	name, _, found := strings.Cut(text, "(")
+	return found && name != "" && !strings.Contains(name, " ") && d.isLabel(i) && d.isDescription(i+1)
+}
+
+// isDescription reports whether paragraph i starts no other entry of a manual.
+func (d *document) isDescription(i int) bool {
+	text := d.textOf(i)
+	return !isBareMarker(text) && (!d.isLabel(i) || strings.Contains(text, ": "))
 }
 
 // wouldMislead reports whether paragraph j, put straight after the lead-in i,

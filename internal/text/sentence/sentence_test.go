@@ -157,6 +157,14 @@ func TestCutPutsNothingInAnotherContext(t *testing.T) {
 			"One.\n‹Details\nFile input\nIt reads a file.› It is slow.",
 			"One.\nFile input\nIt is slow.",
 		},
+		"a description keeps its numbered signature": {
+			"1.\n```\nswap();\n```\n‹It swaps.\n2.\n```\nlinked();\n```\nIt tests.\n3.\n```\nunlink();\n```›\nIt removes the node.",
+			"1.\n```\nswap();\n```\n3.\n```\nunlink();\n```\nIt removes the node.",
+		},
+		"a signature gets no other description": {
+			"One.\nusers.find(name)\n‹Returns one user.›\nusers.all()\nReturns every user.",
+			"One.\nusers.all()\nReturns every user.",
+		},
 		"a menu is no heading": {
 			"One.\n‹Home\nAbout us\nContact›\nTwo.",
 			"One.\nTwo.",
