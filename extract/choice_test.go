@@ -169,6 +169,15 @@ func TestManualHasNoGaps(t *testing.T) {
 	checkStory(t, menu+`<div role="main"><section><h1>Mill</h1><p>`+opening+page.String()+`</section></div>`+footer, "Mill", opening, lines(want...))
 }
 
+func TestTermKeepsItsDefinition(t *testing.T) {
+	const list = `<dl><dt>The first sack of the morning, as the miller calls it</dt><dd><div class="promo"><p>It is swept up.</p></div></dd>` +
+		`<dt>The last sack</dt><dd><p>It is the finest flour of the day, and goes to the baker before the sun has set.</p></dd></dl>`
+	got, err := Default().Text([]byte(busyPage(paragraphs(mill[:2]...)+list+paragraphs(mill[2:]...))), "", "")
+	if want := "calls it\nIt is swept up.\nThe last sack"; err != nil || !strings.Contains(got, want) {
+		t.Errorf("got %v\n%s", err, got)
+	}
+}
+
 func TestCopyForAnotherScreenIsLeftOut(t *testing.T) {
 	story := paragraphs(mill...)
 	checkStory(t, busyPage(`<div class="wide">`+story+`</div><div class="narrow">`+story+`</div>`), "Bringing the mill back", mill...)

@@ -82,7 +82,8 @@ func (j *Judge) completeStory(keep []bool) {
 }
 
 // completeDefinitions keeps the terms of each kept definition, such as the
-// signature of a function. It goes backwards, as a definition may have several.
+// signature of a function, and the first sentence under each kept term. It goes
+// backwards, as a definition may have several.
 func (j *Judge) completeDefinitions(keep []bool) {
 	const longest = 4 // lines
 	elements := j.page.Elements
@@ -92,8 +93,11 @@ func (j *Judge) completeDefinitions(keep []bool) {
 			continue
 		}
 		first, next := int(term.First), int(term.First+term.Count)
-		if elements[term.Parent].Holds(next) && keep[next] && !j.isChrome(first) {
-			for line := first; line < next; line++ {
+		if !elements[term.Parent].Holds(next) || j.isChrome(first) {
+			continue
+		}
+		if keep[next] || keep[first] && ending(j.page.Text(next)) == endsWithStop && !isLink(&j.page.Lines[next]) {
+			for line := first; line <= next; line++ {
 				keep[line] = true
 			}
 		}
