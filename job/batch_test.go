@@ -188,3 +188,43 @@ func TestScratchEstimateFollowsTheSizeOfDocuments(t *testing.T) {
 		}
 	}
 }
+
+func TestPieceOfAnInputThatIsNotSplitIsNeverTakenForEmpty(t *testing.T) {
+	dir := shards(t, t.TempDir(), 1, 1, 300)
+	whole, split := newJob(t, dir), newJob(t, dir)
+	whole.Stages, split.Stages = whole.Stages[:1], split.Stages[:1]
+	run(t, whole)
+	job.SetPieceTextBytes(t, 40<<10)
+	_, err := split.Plan(t.Context())
+	must(t, err)
+	wantError(t, split.RunTask(t.Context(), "read", 1), "split:0 is not done")
+
+	must(t, split.RunTask(t.Context(), "split", 0))
+	write(t, filepath.Join(split.Output, "job", "done", "split", "000000"), "{garbled")
+	_, err = split.Run(t.Context())
+	wantError(t, err, "garbled", "run the job again")
+	run(t, split)
+	sameResults(t, split.Output, whole.Output)
+}
+
+// A head is a stream stage that stops reading after one document.
+type head struct{}
+
+func (head) Name() string { return "head" }
+
+func (head) Process(_ *refinedweb.Run, in iter.Seq[refinedweb.Document]) iter.Seq[refinedweb.Document] {
+	return func(yield func(refinedweb.Document) bool) {
+		in(func(doc refinedweb.Document) bool {
+			yield(doc)
+			return false
+		})
+	}
+}
+
+func TestStageMayStopEarlyBehindAWholeCorpusOne(t *testing.T) {
+	j := newJob(t, shards(t, t.TempDir(), 1, 1, 300))
+	j.Stages = []refinedweb.Stage{minhash.DefaultCopies().Stage(), job.PerShard(head{})}
+	if report := run(t, j); report.Written() != 1 || report.Stages[1].DocsIn != 300 {
+		t.Errorf("got\n%s", report)
+	}
+}

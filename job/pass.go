@@ -75,11 +75,17 @@ func (p *pass) spools(task int) []string {
 	return spools
 }
 
-func (p *pass) consumes(task int) []string {
+// sources returns the spools from which a task takes its documents.
+func (p *pass) sources(task int) ([]string, error) {
 	if p.previous != nil {
-		return p.previous.spools(task)
+		return p.previous.spools(task), nil
 	}
 	return p.w.chunksOf(task)
+}
+
+func (p *pass) consumes(task int) []string {
+	spools, _ := p.sources(task) // the task reports the error
+	return spools
 }
 
 func (p *pass) writes(task int) []string {
@@ -102,6 +108,10 @@ func (p *pass) run(ctx context.Context, t *task) error {
 func (p *pass) replay(ctx context.Context, t *task) error {
 	b := p.w.manifest.Batches[t.Index]
 	inputs := b.of(p.w.manifest.Inputs)
+	spools, err := p.sources(t.Index)
+	if err != nil {
+		return err
+	}
 	expected, err := p.expect(t)
 	if err != nil {
 		return err
@@ -118,7 +128,6 @@ func (p *pass) replay(ctx context.Context, t *task) error {
 		return err
 	}
 	t.Meter.Total.Store(expected)
-	spools := p.consumes(t.Index)
 	report, err := pipeline.Run(ctx, readSpools(t.Meter, spools...), sink)
 	if err != nil {
 		return err
@@ -177,7 +186,7 @@ func (p *pass) pipelineStages(t *task, inputs []input) []refinedweb.Stage {
 		}})
 	}
 	for _, s := range p.stages {
-		if s.needsWholeInput() && len(inputs) > 1 {
+		if s.needsWholeInput() && p.previous != nil {
 			stages = append(stages, byInput(s, inputs))
 		} else {
 			stages = append(stages, s.Stage)
@@ -248,6 +257,7 @@ func readSpools(meter *schedule.Meter, paths ...string) refinedweb.Source {
 func (s *stage) needsWholeInput() bool { return s.info.Scope == refinedweb.PerShard }
 
 // byInput returns a stage that runs s anew on the documents of each input.
+// It reads all of them even if s does not, so that they can be counted.
 func byInput(s *stage, inputs []input) refinedweb.Stage {
 	return funcStage{s.Name(), func(run *refinedweb.Run, in documents) documents {
 		return func(yield func(refinedweb.Document) bool) {
@@ -255,8 +265,7 @@ func byInput(s *stage, inputs []input) refinedweb.Stage {
 			defer stop()
 			files := newLocator(inputs)
 			doc, more := next()
-			for more && run.Err() == nil {
-				current := files.locate(doc)
+			for current := 0; current < len(inputs) && run.Err() == nil; current++ {
 				oneInput := func(yield func(refinedweb.Document) bool) {
 					for more && files.locate(doc) == current {
 						taken := doc

@@ -36,8 +36,11 @@ func (w *workspace) splitPhase() *schedule.Phase {
 		Tasks:   len(firsts),
 		Run:     w.runner(func(ctx context.Context, t *task) error { return t.split(ctx, firsts[t.Index]) }),
 		Limit:   w.limit(w.manifest.Inputs),
-		Writes:  w.chunks,
 		Rereads: func(int) int { return 1 },
+		Writes: func(task int) []string {
+			paths, _ := w.chunks(task) // the tasks of its pieces report the error
+			return paths
+		},
 	}
 }
 
@@ -45,16 +48,16 @@ func (w *workspace) chunkPath(split, chunk int) string {
 	return phase.FilePath(w.tasks.Scratch("chunks"), fmt.Sprint(split), chunk)
 }
 
-// chunks returns the files of a task of split, or nil if it is not done.
-func (w *workspace) chunks(split int) (paths []string) {
+// chunks returns the files of a task of split. It fails unless that is done.
+func (w *workspace) chunks(split int) (paths []string, _ error) {
 	m, err := w.readMark(splitPhase, split, nil)
 	if err != nil {
-		return nil
+		return nil, err
 	}
 	for chunk := range m.Chunks {
 		paths = append(paths, w.chunkPath(split, chunk))
 	}
-	return paths
+	return paths, nil
 }
 
 // splitOf returns the task of split that reads the input of a piece.
@@ -63,13 +66,13 @@ func (w *workspace) splitOf(piece int) int {
 }
 
 // chunksOf returns a batch's share of its input's chunks, if it is a piece.
-func (w *workspace) chunksOf(index int) []string {
+func (w *workspace) chunksOf(index int) ([]string, error) {
 	b := w.manifest.Batches[index]
 	if !b.isPiece() {
-		return nil
+		return nil, nil
 	}
-	all := w.chunks(w.splitOf(index))
-	return all[b.Piece*len(all)/b.Pieces : (b.Piece+1)*len(all)/b.Pieces]
+	all, err := w.chunks(w.splitOf(index))
+	return all[b.Piece*len(all)/b.Pieces : (b.Piece+1)*len(all)/b.Pieces], err
 }
 
 // split reads the input whose first piece is the given batch.
