@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/refinedweb-go/refinedweb"
@@ -81,12 +82,25 @@ func (s *groupSink) Commit() error {
 	defer sorted.Close()
 	taken := filename.Set{}
 	for number, value := range s.values {
-		name := taken.Take(filename.Folder(value) + "/" + s.in.Shard)
-		if err := s.writeGroup(name, number, sorted.Section(number%groupSections)); err != nil {
+		if err := s.writeGroup(s.nameOf(value, taken), number, sorted.Section(number%groupSections)); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// nameOf takes a name for a value's shard. Values that differ only in case may
+// share a folder, so the later gets a number: one that gives it no other input's name.
+func (s *groupSink) nameOf(value string, taken filename.Set) string {
+	folder := filename.Folder(value) + "/"
+	for {
+		name := taken.Take(folder + s.in.Shard)
+		shard := strings.TrimPrefix(name, folder)
+		isItsShard := func(in input) bool { return strings.EqualFold(in.Shard, shard) }
+		if shard == s.in.Shard || !slices.ContainsFunc(s.t.w.manifest.Inputs, isItsShard) {
+			return name
+		}
+	}
 }
 
 func (s *groupSink) writeGroup(name string, number int, section *spill.Stream) error {

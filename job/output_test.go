@@ -153,3 +153,15 @@ func TestSlurmArgumentsThatCannotWorkAreRefused(t *testing.T) {
 		wantError(t, err, arg, advice)
 	}
 }
+
+func TestValuesThatDifferInCaseTakeNoOtherInputsShard(t *testing.T) {
+	dir := t.TempDir()
+	write(t, filepath.Join(dir, "a.jsonl"), `{"text":"one","kind":"News"}`+"\n"+`{"text":"two","kind":"news"}`)
+	write(t, filepath.Join(dir, "a-2.jsonl"), `{"text":"three","kind":"news"}`)
+	j := newJob(t, dir)
+	j.Stages, j.SplitBy = nil, "kind"
+	run(t, j)
+	if docs := documents(t, filepath.Join(j.Output, "data")); len(docs) != 3 {
+		t.Errorf("the shards hold %d of 3 documents", len(docs))
+	}
+}
