@@ -33,8 +33,8 @@ func (d Document) Size() int {
 	return len(d.Text)
 }
 
-// footprint is about how much memory a document holds.
-func (d Document) footprint() int {
+// Footprint returns about how many bytes of memory the document holds, with its fields.
+func (d Document) Footprint() int {
 	n := d.Size() + len(d.URL)
 	for _, field := range d.Fields {
 		n += len(field.Value)

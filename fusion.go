@@ -110,9 +110,9 @@ func (f fusion) mergeNotes(workers []*worker) {
 
 func (a arrival) footprint() int {
 	if a.aside != nil {
-		return a.aside.doc.footprint()
+		return a.aside.doc.Footprint()
 	}
-	return a.doc.footprint()
+	return a.doc.Footprint()
 }
 
 // arrivals merges the input with what earlier stages set aside meanwhile, so

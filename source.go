@@ -109,7 +109,7 @@ func (b *inbox) add(doc Document) bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.docs = append(b.docs, doc)
-	b.bytes += doc.footprint()
+	b.bytes += doc.Footprint()
 	b.changed.Signal()
 	for !b.closed && (len(b.docs) >= maxDocs || b.bytes >= maxBytes) {
 		b.changed.Wait()

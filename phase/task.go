@@ -126,7 +126,7 @@ func (t *Task) Open(kind string, task int) (*spill.File, error) {
 // the task's notes. Worker numbers are below t.Workers(), and no two calls with
 // the same number overlap. It ends early on a failure, so check t.Err afterwards.
 func Map[Out any](t *Task, in iter.Seq[refinedweb.Document], work func(worker int, doc refinedweb.Document) Out) iter.Seq[Out] {
-	return MapSized(t, in, refinedweb.Document.Size, work)
+	return MapSized(t, in, refinedweb.Document.Footprint, work)
 }
 
 // MapSized is [Map] for any items. Size gives the bytes that an item and its
