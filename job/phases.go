@@ -2,6 +2,7 @@ package job
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/refinedweb-go/refinedweb/job/internal/schedule"
 	"github.com/refinedweb-go/refinedweb/phase"
@@ -33,6 +34,18 @@ func (w *workspace) layOut() {
 		w.layOutStages()
 	}
 	w.add(w.reportPhase())
+}
+
+// checkPhaseNames refuses phases of one name, as the marks of one would count for the other.
+func (w *workspace) checkPhaseNames() error {
+	taken := map[string]bool{}
+	for _, p := range w.tasks.Phases {
+		if taken[p.Name] {
+			return fmt.Errorf(`two phases would be called %s: give each round of the stage a name of its own, other than "apply"`, p.Name)
+		}
+		taken[p.Name] = true
+	}
+	return nil
 }
 
 // layOutStages cuts the stages at each whole-corpus one. Between two cuts the

@@ -113,6 +113,9 @@ func (j *Job) bind(load func(*workspace) error) (_ *workspace, err error) {
 	}
 	w.compareRounds()
 	w.layOut()
+	if err := w.checkPhaseNames(); err != nil {
+		return nil, err
+	}
 	return w, nil
 }
 

@@ -48,8 +48,6 @@ func (l Local) Process(run *refinedweb.Run, in iter.Seq[refinedweb.Document]) it
 	}
 }
 
-const spoolKind = "documents"
-
 type localRun struct {
 	Local
 	algorithm Algorithm
@@ -76,6 +74,11 @@ func (l Local) start(run *refinedweb.Run) (*localRun, error) {
 	return r, err
 }
 
+// kindsDir keeps the algorithm's files, whatever it calls them, apart from the runner's.
+func (r *localRun) kindsDir() string { return filepath.Join(r.dir, "kinds") }
+
+func (r *localRun) spoolPath(shard int) string { return FilePath(r.dir, "documents", shard) }
+
 func (r *localRun) task(phase string, index int) *Task {
 	return &Task{
 		Run:    r.run,
@@ -83,7 +86,7 @@ func (r *localRun) task(phase string, index int) *Task {
 		Index:  index,
 		Input:  func(refinedweb.Origin) int { return 0 },
 		Output: func(name string) string { return filepath.Join(r.Output, filepath.FromSlash(name)) },
-		Path:   func(kind string, task int) string { return FilePath(r.dir, kind, task) },
+		Path:   func(kind string, task int) string { return FilePath(r.kindsDir(), kind, task) },
 		Dir:    FilePath(r.dir, "temp-"+phase, index),
 	}
 }
@@ -148,7 +151,7 @@ func (r *localRun) scan(t *Task, in documents) error {
 	if r.final {
 		return Scan(r.Stage, t, in, nil)
 	}
-	spooled, err := spool.Create(t.Path(spoolKind, t.Index))
+	spooled, err := spool.Create(r.spoolPath(t.Index))
 	if err != nil {
 		return err
 	}
@@ -176,7 +179,7 @@ func (r *localRun) reduce() {
 		_ = group.Wait() // the run holds the error
 		for _, kind := range round.Reads {
 			if !plan.readAfter(i, kind) {
-				_ = os.RemoveAll(filepath.Join(r.dir, kind))
+				_ = os.RemoveAll(filepath.Join(r.kindsDir(), kind))
 			}
 		}
 	}
@@ -195,7 +198,7 @@ func (r *localRun) reduceTask(t *Task, round int) {
 func (r *localRun) apply(yield func(refinedweb.Document) bool) {
 	for shard := r.layout.Protected; shard < r.layout.Shards && r.run.Err() == nil; shard++ {
 		t := r.task("apply", shard)
-		for doc := range Apply(r.Stage, t, spool.Read(t.Path(spoolKind, shard))(r.run)) {
+		for doc := range Apply(r.Stage, t, spool.Read(r.spoolPath(shard))(r.run)) {
 			if r.run.Err() != nil || !yield(doc) {
 				return
 			}

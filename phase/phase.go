@@ -24,7 +24,7 @@ import (
 type Algorithm interface {
 	// Plan lists the rounds, and the files that pass between the phases.
 	Plan(Layout) Plan
-	// Scan reads one shard. Its files must depend on neither the task's Index
+	// Scan reads all of one shard. Its files must depend on neither the task's Index
 	// nor its Layout, which is not yet known in a plain pipeline, and differs
 	// when a saved index is reused; but for a shard of the input it may tell
 	// whether Layout.Protected is 0. If in ends on a failure, they are discarded.
@@ -105,7 +105,7 @@ type Plan struct {
 
 // A Round is a reducing phase.
 type Round struct {
-	Name          string // one lower-case word
+	Name          string // one lower-case word, which no other round has, and not "apply"
 	Tasks         int
 	Reads, Writes []string
 }

@@ -55,10 +55,21 @@ func Scan(s refinedweb.Stage, t *Task, in iter.Seq[refinedweb.Document], keep fu
 		s = refinedweb.Describe(s).Core // a protected corpus is taken as it is
 	}
 	unreported := refinedweb.NewRun(t.Context()).WithRunner(scan)
-	for range s.Process(unreported, in) { // what a wrapper lets by comes again in Apply
+	ended := false
+	whole := func(yield func(refinedweb.Document) bool) {
+		for doc := range in {
+			if !yield(doc) {
+				return
+			}
+		}
+		ended = true
+	}
+	for range s.Process(unreported, whole) { // what a wrapper lets by comes again in Apply
 	}
 	if err := unreported.Err(); err != nil {
 		t.Fail(err)
+	} else if !ended {
+		t.Fail(errors.New("its scan stopped early, and must read all documents, or the rest would be lost"))
 	}
 	return t.Err()
 }
