@@ -57,8 +57,7 @@ func (r *Run) guard(in iter.Seq[Document], process func(*Run, iter.Seq[Document]
 		tracked := func(yield func(Document) bool) {
 			for doc := range in {
 				current.set(doc)
-				if !yield(doc) {
-					r.stopReading()
+				if !r.offer(doc, yield) {
 					return
 				}
 			}
@@ -76,6 +75,17 @@ func (r *Run) guard(in iter.Seq[Document], process func(*Run, iter.Seq[Document]
 			}
 		}
 	}
+}
+
+// offer hands the stage a document. Unless the stage wants more, the stages before
+// it stop: on a panic too, which would otherwise wait for them as it unwinds.
+func (r *Run) offer(doc Document, take func(Document) bool) (more bool) {
+	defer func() {
+		if !more {
+			r.stopReading()
+		}
+	}()
+	return take(doc)
 }
 
 // A lastRead is the document that a stream stage took last, which it may do on

@@ -198,3 +198,44 @@ func TestAFieldWithoutAValueIsNull(t *testing.T) {
 		t.Errorf("note is %q", note)
 	}
 }
+
+func TestAnExcerptHalvesNoAddressHoweverMuchTheMaskRemoves(t *testing.T) {
+	const secret = "jane.doe.of.the.faculty@physics.example.org"
+	p := refinedweb.New(refinedweb.Filter("drop", func(doc) bool { return false }))
+	p.Mask = strings.NewReplacer(secret, "[address]").Replace
+	report, err := p.Run(t.Context(), textsOf(strings.Repeat(secret+" ", 100)), nil)
+	if quoted := report.Stages[1].Notes.Samples["rejected:filtered"][0].Text; err != nil || strings.Contains(quoted, "jane") {
+		t.Errorf("quoted %q, %v", quoted, err)
+	}
+}
+
+// A panicking is a stream stage that panics on its first document.
+type panicking struct{}
+
+func (panicking) Name() string { return "panicking" }
+
+func (panicking) Process(_ *refinedweb.Run, in iter.Seq[doc]) iter.Seq[doc] {
+	return func(func(doc) bool) { in(func(doc) bool { panic("oops") }) }
+}
+
+func TestAPanicDoesNotWaitForTheSource(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) { // which fails if all goroutines wait
+		never := make(chan struct{})
+		defer close(never)
+		waiting := func(yield func(doc) bool) {
+			numbered(6)(yield)
+			<-never
+		}
+		if _, err := gather(refinedweb.Apply(t.Context(), waiting, shout, panicking{})); err == nil {
+			t.Error("a stage's panic gave no error")
+		}
+		defer func() {
+			if p := recover(); p != "oops" {
+				t.Errorf("the caller's panic came back as %v", p)
+			}
+		}()
+		for range refinedweb.Apply(t.Context(), waiting, shout) {
+			panic("oops")
+		}
+	})
+}

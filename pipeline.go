@@ -53,8 +53,7 @@ func (p *Pipeline) run(ctx context.Context, source Source, sink Sink) (*Report, 
 		s.cancel(err)
 	}
 	for doc := range connect(source, stages, runs) {
-		if err := s.deliver(doc, sink); err != nil {
-			s.cancel(err)
+		if !s.deliver(doc, sink) {
 			break
 		}
 	}

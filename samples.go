@@ -28,10 +28,16 @@ const (
 // Excerpt returns the first bytes of a text, for evidence. The run's masks apply
 // before the cut, since they would miss an address that it halves.
 func (n *Notes) Excerpt(text string, bytes int) string {
-	if n.mask != nil {
-		text = n.mask(text[:min(len(text), bytes+maskMargin)])
+	if n.mask == nil {
+		return cut(text, bytes)
 	}
-	return cut(text, bytes)
+	// A mask may shorten the text, and so draw the end of what it saw into the excerpt.
+	for seen := bytes + maskMargin; ; seen *= 2 {
+		masked := n.mask(text[:min(len(text), seen)])
+		if seen >= len(text) || len(masked) >= bytes+maskMargin {
+			return cut(masked, bytes)
+		}
+	}
 }
 
 func cut(text string, bytes int) string {

@@ -82,7 +82,20 @@ func (s *session) begin(run *Run, sinks []Sink, hasMain bool) error {
 	return nil
 }
 
-func (s *session) deliver(doc Document, sink Sink) error {
+// deliver writes a document, and reports whether the run goes on. A sink's panic
+// ends it too, and would otherwise wait for the stages as it unwinds.
+func (s *session) deliver(doc Document, sink Sink) bool {
+	err := errStopped
+	defer func() {
+		if err != nil {
+			s.cancel(err)
+		}
+	}()
+	err = s.write(doc, sink)
+	return err == nil
+}
+
+func (s *session) write(doc Document, sink Sink) error {
 	if s.config.Protected != nil && !s.compared.Load() {
 		return errors.New("a protected corpus needs a deduplicating stage, and the pipeline has none")
 	}
