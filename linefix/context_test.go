@@ -28,7 +28,7 @@ func TestMeaningStays(t *testing.T) {
 		"- Model one\nPrefix is a1\n- MODEL TWO\nPrefix is b2", "new_name\nThe new name.\nREFRESH VERSION\nUpdates the version.",
 		"etag(f)\nlast_modified(f)\nThese set headers.", "“A fine show.”\n– Ali\n“Too long.”\n– Jo Smith",
 		"int f(int x)\n{\nif(x)\n{\nbreak;\n}\nreturn x;\n}",
-		"Subtotals\nIt sums. It is fast.\nOne more line.\nFunction\nPick a type.\nAnother line.\nENOMEM\nMemory ran out.",
+		"Subtotals\nIt sums. It is fast.\nOne more line.\nFunction\nPick a type.\nAnother line.\nENOMEM\nMemory ran out.\nA last line.\nWITH NO DATA\nLeaves it empty.",
 		"Is it free?\nNever\nIs it good?\nVery", "Some need an amplifier.\nYes", "Net weight\n550g\nTop speed\n120",
 	} {
 		if got, _ := c.Fix(text); got != text {

@@ -76,23 +76,30 @@ func isIdentifier(s string) bool {
 	return mark > 0 && !strings.Contains(s[:mark], " ")
 }
 
-// headwords counts the single words that head a line of text, if there are
-// enough different ones to show that the text is laid out by them. Debris such as
+// headwords counts the flagged lines that head a line of text, if enough different
+// single words do to show that the text is laid out by them. Debris such as
 // "Advertisement" comes alone, or again and again.
 func headwords(fates []fate) map[string]int {
 	const fewest = 3
 	counts := map[string]int{}
+	singleWords := 0
 	for i, f := range fates {
-		if f.rule != unflagged && heads(f, at(fates, i+1)) {
-			counts[f.Text]++
+		if !heads(f, at(fates, i+1)) {
+			continue
+		}
+		counts[f.Text]++
+		if f.words == 1 && counts[f.Text] == 1 {
+			singleWords++
 		}
 	}
-	if len(counts) < fewest {
+	if singleWords < fewest {
 		return nil
 	}
 	return counts
 }
 
 func heads(f, next fate) bool {
-	return f.words == 1 && (f.rule == oneWord || f.rule == uppercase) && next.Text != "" && next.rule == unflagged
+	const longest = 4 // words, as in "IF NOT EXISTS"
+	isShort := 0 < f.words && f.words <= longest
+	return (f.rule == oneWord || f.rule == uppercase) && isShort && next.Text != "" && next.rule == unflagged
 }

@@ -61,7 +61,8 @@ func (p *paragraph) isPlain() bool { return !p.block && !p.row && p.marker.Size 
 // backwards, as what it saves may need a context in turn.
 func (d *document) keepContext() {
 	firstKept := slices.IndexFunc(d.units, unit.stays)
-	nextKept := len(d.paragraphs) // the first paragraph after i with a unit that stays
+	nextKept := len(d.paragraphs)  // the first paragraph after i with a unit that stays
+	savedTerm := len(d.paragraphs) // it needs no term of its own
 	for i := len(d.paragraphs) - 1; i >= 0; i-- {
 		p := &d.paragraphs[i]
 		units := d.units[p.firstUnit : p.lastUnit+1]
@@ -85,6 +86,9 @@ func (d *document) keepContext() {
 			first.follow(d.allAre(i+1, nextKept, d.isRow))
 		case p.marker.Item():
 			first.follow(d.introduces(i, nextKept))
+		case nextKept == i+1 && nextKept < savedTerm && d.isLabel(i) && d.followsKeptLabel(i):
+			first.follow(true) // or that label would take the next line for its own
+			savedTerm = i
 		case 0 <= firstKept && firstKept < p.firstUnit && d.isHeading(i):
 			first.follow(d.allAre(i+1, nextKept, func(j int) bool { return !d.isLabel(j) }))
 		}
@@ -210,6 +214,16 @@ func (d *document) isLabel(i int) bool {
 	}
 	words, _ := prose.Count(text)
 	return words <= mostWords || strings.HasSuffix(text, ")") // a function's signature
+}
+
+// followsKeptLabel reports whether the last paragraph that stays before i is a label.
+func (d *document) followsKeptLabel(i int) bool {
+	for i--; i >= 0; i-- {
+		if p := &d.paragraphs[i]; slices.ContainsFunc(d.units[p.firstUnit:p.lastUnit+1], unit.stays) {
+			return d.isLabel(i)
+		}
+	}
+	return false
 }
 
 // isHeading tells a heading, which may stand under one other, from the last line of a menu.

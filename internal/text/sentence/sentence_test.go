@@ -165,6 +165,10 @@ func TestCutPutsNothingInAnotherContext(t *testing.T) {
 			"One.\nusers.find(name)\n‹Returns one user.›\nusers.all()\nReturns every user.",
 			"One.\nusers.all()\nReturns every user.",
 		},
+		"a term gets no other definition": {
+			"One.\nSize\n‹In bytes\nOwner\nA user\nPassword›\nAlways hidden",
+			"One.\nSize\nPassword\nAlways hidden",
+		},
 		"a menu is no heading": {
 			"One.\n‹Home\nAbout us\nContact›\nTwo.",
 			"One.\nTwo.",
