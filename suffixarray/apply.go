@@ -37,7 +37,7 @@ func (s stage) Apply(t *phase.Task, in iter.Seq[refinedweb.Document]) iter.Seq[r
 				t.Fail(err)
 			}
 		}
-		size := func(m marked) int { return m.doc.Size() }
+		size := func(m marked) int { return m.doc.Footprint() }
 		decider := decider{s.Config, s.tokeniser(t.Layout.Protected > 0), t.Notes()}
 		for d := range phase.MapSized(t, join, size, func(_ int, m marked) decided { return decider.decide(m) }) {
 			if d.record != nil {
