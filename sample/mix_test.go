@@ -255,3 +255,10 @@ func TestAPartOfAnEpochIsSpreadEvenly(t *testing.T) {
 		t.Errorf("the copies of the last epoch fall like %v, want about %d each", thrice, expected)
 	}
 }
+
+func TestShuffleNeedsNoMemoryToSpeakOf(t *testing.T) {
+	m, texts := sample.Mix{ShardTokens: 1 << 20}, numberedTexts(20)
+	if got, want := (setup{workers: 1, memory: 1}).mix(t, m, texts).train(), roomy.mix(t, m, texts).train(); !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

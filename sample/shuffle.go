@@ -136,7 +136,7 @@ type bucketSorter struct {
 	order, spare []spill.Pair // keys, and offsets in items
 }
 
-func (s *bucketSorter) memory() int64 { return s.task.Memory() / 4 }
+func (s *bucketSorter) memory() int64 { return max(s.task.Memory()/4, 4<<10) }
 
 // sort emits a bucket's items. Those with equal keys stay in input order.
 func (s *bucketSorter) sort(b bucket, emit emitFunc) error {
