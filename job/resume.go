@@ -102,6 +102,9 @@ func (w *workspace) compareInputs(what, reader string, batches []batch, old, now
 		case !now[i].mirrors(old[i]):
 			return []string{fmt.Sprintf("%s %d was %s and is now %s", what, i+1, old[i].Name, now[i].Name)}
 		}
+		if w.final() != nil && now[i].Argument != old[i].Argument { // such a stage may weigh the arguments
+			return []string{fmt.Sprintf("the %s %s came from argument %d and now comes from argument %d", what, old[i].Name, old[i].Argument+1, now[i].Argument+1)}
+		}
 		if now[i].Name != old[i].Name && now[i].Path == "" {
 			now[i].URL = now[i].Name
 		}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/refinedweb-go/refinedweb"
 	"github.com/refinedweb-go/refinedweb/corpus"
+	"github.com/refinedweb-go/refinedweb/export"
 	"github.com/refinedweb-go/refinedweb/internal/dev/testkit"
 	"github.com/refinedweb-go/refinedweb/minhash"
 )
@@ -234,4 +235,19 @@ func TestChangedShardIsRefusedAndMadeAgainOnRequest(t *testing.T) {
 	if got := results(t, j.Output); fmt.Sprint(got) != fmt.Sprint(want) {
 		t.Error("the output differs")
 	}
+}
+
+func TestExportDoesNotResumeWithAFileUnderAnotherWeight(t *testing.T) {
+	dir := shards(t, t.TempDir(), 1, 3, 5)
+	config := export.Default()
+	config.Weights = []float64{1, 9}
+	j := newJob(t, filepath.Join(dir, "00.jsonl"), filepath.Join(dir, "0[12].jsonl"))
+	j.Stages = []refinedweb.Stage{config.Stage()}
+	_, err := j.Plan(t.Context())
+	must(t, err)
+	must(t, j.RunTask(t.Context(), "read", 0))
+
+	j.Inputs = []string{filepath.Join(dir, "0[01].jsonl"), filepath.Join(dir, "02.jsonl")}
+	_, err = j.Run(t.Context())
+	wantError(t, err, "01.jsonl", "argument 2", "argument 1")
 }
