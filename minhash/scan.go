@@ -38,7 +38,7 @@ func (s *stage) Scan(t *phase.Task, in iter.Seq[refinedweb.Document]) error {
 	}
 	defer catalog.out.Abort()
 
-	size := func(doc refinedweb.Document) int { return doc.Size() + keySize*s.Bands } // keys far outweigh a short text
+	size := func(doc refinedweb.Document) int { return doc.Footprint() + keySize*s.Bands } // keys far outweigh a short text
 	work := func(_ int, doc refinedweb.Document) scanned { return s.scanDocument(t, doc, want) }
 	for doc := range phase.MapSized(t, in, size, work) {
 		keys.add(doc.keys, doc.shortKeys)
