@@ -33,6 +33,16 @@ type link struct {
 // outside a pipeline. Check its Err when the output has ended.
 func NewRun(ctx context.Context) *Run { return newSession(ctx, Pipeline{}).newRun("stage") }
 
+// Unreported returns a run with the same settings, for a pass whose counts,
+// rejects and evidence are to go nowhere. It ends with r, but its own failure is
+// only in its Err.
+func (r *Run) Unreported() *Run {
+	config := r.config
+	config.Rejected, config.Bad, config.Evidence = nil, nil, nil
+	config.Stages = nil // the config has their masks and columns already
+	return newSession(r.Context(), config).newRun("stage")
+}
+
 // Context returns a context that ends when the run fails or stops, or when a
 // later stage wants no more documents.
 func (r *Run) Context() context.Context { return r.stageCtx }

@@ -130,3 +130,35 @@ func TestPartitionsKeepTheCoresBusy(t *testing.T) {
 		}
 	}
 }
+
+// A sparing hides the stage that it wraps from the documents of one group.
+type sparing struct{ refinedweb.Stage }
+
+func (s sparing) Process(run *refinedweb.Run, in iter.Seq[doc]) iter.Seq[doc] {
+	return s.Stage.Process(run, func(yield func(doc) bool) {
+		for d := range in {
+			if run.Group(d) != "junk" && !yield(d) {
+				return
+			}
+		}
+	})
+}
+
+func TestAWrapperHasTheSameSettingsInScanAndApply(t *testing.T) {
+	in := filepath.Join(t.TempDir(), "in.jsonl")
+	lines := `{"text":"a","kind":"junk"}` + "\n" + strings.Repeat(`{"text":"b","kind":"good"}`+"\n", 2) + `{"text":"c","kind":"good"}`
+	if err := os.WriteFile(in, []byte(lines), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	j := job.Job{
+		Stages: []refinedweb.Stage{job.PerShard(sparing{minhash.DefaultCopies().Stage()})},
+		Inputs: []string{in}, Output: filepath.Join(t.TempDir(), "out"), SplitBy: "kind",
+	}
+	if _, err := j.Run(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	got, err := os.ReadFile(filepath.Join(j.Output, "data", "good", "in.jsonl"))
+	if want := `{"text":"b","kind":"good"}` + "\n" + `{"text":"c","kind":"good"}` + "\n"; err != nil || string(got) != want {
+		t.Errorf("kept\n%s%v", got, err)
+	}
+}

@@ -54,7 +54,7 @@ func Scan(s refinedweb.Stage, t *Task, in iter.Seq[refinedweb.Document], keep fu
 		}
 		s = refinedweb.Describe(s).Core // a protected corpus is taken as it is
 	}
-	unreported := refinedweb.NewRun(t.Context()).WithRunner(scan)
+	unreported := t.Unreported().WithRunner(scan)
 	ended := false
 	whole := func(yield func(refinedweb.Document) bool) {
 		for doc := range in {
