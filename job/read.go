@@ -94,17 +94,14 @@ func (r *readTask) readAndScan(ctx context.Context) error {
 	err := r.t.withRun(ctx, r.scan, func(run *refinedweb.Run) {
 		docs := func(yield func(refinedweb.Document) bool) {
 			r.toScan = yield
-			failure = r.readAll(ctx)
-			if failure != nil && !errors.Is(failure, errScanEnded) { // the scan has its own error to give
-				run.Fail(failure)
+			if err := r.readAll(ctx); err != nil && !errors.Is(err, errScanEnded) { // the scan has its own error to give
+				failure = err
+				run.Fail(err)
 			}
 		}
 		_ = r.scanBatch(r.t, run, docs, nil) // the run holds the error
 	})
-	if failure != nil && !errors.Is(failure, errScanEnded) {
-		return failure
-	}
-	return cmp.Or(err, failure)
+	return cmp.Or(failure, err)
 }
 
 // readAll takes each input in turn. One that fails does not keep the others
