@@ -155,6 +155,9 @@ func (f fusion) visit(doc *Document, w *worker) visit {
 		if v.dropped != nil || v.err != nil {
 			break
 		}
+		if page == nil && doc.Text != text {
+			doc.moveSpans(text)
+		}
 		var t tally
 		switch {
 		case f.wrapped: // the pipeline measures what leaves the wrapper

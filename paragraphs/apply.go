@@ -113,7 +113,7 @@ func (a algorithm) carryOut(t *phase.Task, doc *refinedweb.Document, units []uni
 	case first >= 0:
 		rest := cut(doc.Text, units)
 		t.Notes().Edit(*doc, doc.Text, rest)
-		doc.Text = rest
+		doc.Edit(rest)
 	}
 	return true
 }

@@ -7,9 +7,9 @@ import "github.com/refinedweb-go/refinedweb"
 // Each field is a list of [start, end], in order.
 const (
 	// Characters counts in code points.
-	Characters = "exact_spans"
+	Characters = refinedweb.SpansField
 	// Bytes counts in bytes of UTF-8.
-	Bytes = "exact_byte_spans"
+	Bytes = refinedweb.ByteSpansField
 )
 
 // Columns returns the fields with their type, which an empty list does not show.
