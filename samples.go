@@ -5,6 +5,7 @@ import (
 	"hash/crc32"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -38,6 +39,23 @@ func (n *Notes) Excerpt(text string, bytes int) string {
 			return cut(masked, bytes)
 		}
 	}
+}
+
+// Passage returns text[start:end], to be quoted. In a run with masks it is
+// widened to whole words, since they would miss an address that a bound halves.
+func (n *Notes) Passage(text string, start, end int) string {
+	if n.mask == nil {
+		return text[start:end]
+	}
+	lead, rest := text[max(start-maskMargin, 0):start], text[end:min(end+maskMargin, len(text))]
+	start -= len(lead) - len(strings.TrimRightFunc(lead, isInWord))
+	end += len(rest) - len(strings.TrimLeftFunc(rest, isInWord))
+	return text[start:end]
+}
+
+// isInWord is false for scripts without spaces, where a word would not end.
+func isInWord(r rune) bool {
+	return r != utf8.RuneError && !unicode.In(r, unicode.White_Space, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai)
 }
 
 func cut(text string, bytes int) string {

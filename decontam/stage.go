@@ -84,12 +84,13 @@ func documentsCounter(benchmark string) string { return "documents_with_" + benc
 func (x *Index) report(doc refinedweb.Document, matches []Match, notes *refinedweb.Notes) {
 	for i, match := range matches {
 		it := x.items[match.item]
+		passage := notes.Passage(doc.Text, match.Start, match.End)
 		notes.Cover(x.benchmarks[it.benchmark].set(), int(it.number)+1)
 		if i == 0 || match.Benchmark != matches[i-1].Benchmark {
 			notes.Count(documentsCounter(match.Benchmark), 1)
-			notes.Sample(match.Benchmark, refinedweb.Sample{Document: doc.Name(), URL: doc.URL, Text: doc.Text[match.Start:match.End]})
+			notes.Sample(match.Benchmark, refinedweb.Sample{Document: doc.Name(), URL: doc.URL, Text: passage})
 		}
-		record := refinedweb.Document{Text: notes.Excerpt(doc.Text[match.Start:match.End], passageBytes), URL: doc.URL, Origin: doc.Origin}
+		record := refinedweb.Document{Text: notes.Excerpt(passage, passageBytes), URL: doc.URL, Origin: doc.Origin}
 		record.Fields.SetText("document", doc.Name())
 		record.Fields.SetText("benchmark", match.Benchmark)
 		record.Fields.SetText("item", match.Item)

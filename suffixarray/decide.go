@@ -41,7 +41,7 @@ func (d decider) decide(m marked) decided {
 		out.reason = result.Reason
 	case len(result.Text) < len(text):
 		d.notes.Edit(m.doc, text, result.Text)
-		out.doc.Text = result.Text
+		out.doc.Edit(result.Text)
 	}
 	return out
 }
@@ -81,7 +81,8 @@ func (d decider) samplePassage(m marked, run int) {
 	} else {
 		d.tokeniser.locate(m.doc.Text, m.counts, located)
 	}
-	if text := m.doc.Text[located[0].Start:located[0].End]; prose.Chars(text) >= d.MinSpanChars {
+	if start, end := located[0].Start, located[0].End; prose.Chars(m.doc.Text[start:end]) >= d.MinSpanChars {
+		text := d.notes.Passage(m.doc.Text, start, end)
 		d.notes.Sample("passage", refinedweb.Sample{Document: m.doc.Name(), URL: m.doc.URL, Text: text, Weight: m.passage.copies})
 	}
 }
@@ -107,7 +108,8 @@ func (d decider) evidence(m marked, result Result) *refinedweb.Document {
 	if len(m.protected) > 0 {
 		quoted = m.protected[0]
 	}
-	record := &refinedweb.Document{Text: d.notes.Excerpt(m.doc.Text[quoted.Start:quoted.End], excerptBytes), Origin: m.doc.Origin}
+	passage := d.notes.Passage(m.doc.Text, quoted.Start, quoted.End)
+	record := &refinedweb.Document{Text: d.notes.Excerpt(passage, excerptBytes), Origin: m.doc.Origin}
 	record.Fields.SetText("document", m.doc.Name())
 	record.Fields.SetText("verdict", d.action(m.doc.Text, result))
 	setSpans(&record.Fields, result.Spans)
