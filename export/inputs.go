@@ -29,6 +29,18 @@ func SplitWeights(args []string) (inputs []string, weights []float64, err error)
 	return inputs, weights, nil
 }
 
+// CheckInputs refuses the folder of an earlier export whose validation split
+// would be trained on, because c sets nothing aside.
+func (c Config) CheckInputs(inputs []string) error {
+	for _, input := range inputs {
+		train := filepath.Join(input, "data", "train")
+		if c.Validation == 0 && exists(filepath.Join(input, "report.json")) && exists(train) && exists(filepath.Join(input, "data", "validation")) {
+			return fmt.Errorf("%s has a validation split, which would be trained on: name %s alone, or give the same --validation again", input, train)
+		}
+	}
+	return nil
+}
+
 func cutWeight(arg string) (input string, weight float64, ok bool) {
 	at := strings.LastIndexByte(arg, '=')
 	if at <= 0 {

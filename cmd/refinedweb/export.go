@@ -90,7 +90,7 @@ func configureExport(cmd *cobra.Command, c *job.Command, config *export.Config, 
 	if err != nil {
 		return err
 	}
-	return config.Validate()
+	return errors.Join(config.Validate(), config.CheckInputs(c.Inputs))
 }
 
 // A parsedFlag is a flag that hands its text to a function.
