@@ -69,13 +69,7 @@ func (a *annotator) describe(signals Column) Info {
 		signals.Of = slices.Clone(signals.Of)
 		info.Columns = append(info.Columns, signals)
 	}
-	info.Advice = func(report *StageReport) []string {
-		lines := wouldDrop(report)
-		if advice := a.inner.info.Advice; advice != nil {
-			lines = append(lines, advice(report)...)
-		}
-		return lines
-	}
+	info.Advice = WithVerdicts(info.Advice)
 	return info
 }
 
@@ -129,6 +123,18 @@ func (n *Notes) Verdict(doc *Document, reason string) {
 	doc.Fields.SetText(VerdictField, reason)
 	n.Count(verdictCounter+reason, 1)
 	n.Sample(verdictCounter+reason, Sample{Document: doc.Name(), URL: doc.URL, Text: doc.Text})
+}
+
+// WithVerdicts returns an [Info.Advice] that sums up what the stage gave to
+// [Notes.Verdict], and goes on with advice, which may be nil.
+func WithVerdicts(advice func(*StageReport) []string) func(*StageReport) []string {
+	return func(report *StageReport) []string {
+		lines := wouldDrop(report)
+		if advice != nil {
+			lines = append(lines, advice(report)...)
+		}
+		return lines
+	}
 }
 
 // wouldDrop sums up the verdicts of a stage.

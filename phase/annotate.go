@@ -17,6 +17,7 @@ func Annotate(s refinedweb.Stage) refinedweb.Stage {
 	if info.Fingerprint != "" {
 		info.Fingerprint = "annotate " + info.Fingerprint
 	}
+	info.Advice = refinedweb.WithVerdicts(info.Advice)
 	return New(info, annotating{algorithm, info.Verdict})
 }
 
