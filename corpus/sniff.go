@@ -104,8 +104,11 @@ func (f *File) explainUnknown(head []byte) error {
 	case bytes.ContainsRune(line, 0):
 		return fmt.Errorf("this is not JSON Lines, WARC or another known format: it starts with %.40q", line)
 	}
-	return fmt.Errorf(`this looks like CSV or plain text, not JSON Lines or WARC: it starts with %.40q; `+
-		`plain text is read from files named *.txt, or with format = "txt" under [read]`, line)
+	advice := `convert CSV to JSON Lines, as with duckdb -c "COPY (FROM 'in.csv') TO 'out.jsonl'"`
+	if !f.Config.NoText {
+		advice += `. Plain text is read from files named *.txt, or with format = "txt" under [read]`
+	}
+	return fmt.Errorf("this looks like CSV or plain text, not JSON Lines or WARC: it starts with %.40q; %s", line, advice)
 }
 
 // neverEmpty reports whether a name promises a format that has no file of no

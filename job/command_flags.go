@@ -89,7 +89,7 @@ func (c *Command) needsFolder() string {
 	case c.Rejected:
 		return "--rejected"
 	case c.SplitBy != "":
-		return "--split-by"
+		return "a split by " + c.SplitBy + " (--split-by, or the recipe's split_by)"
 	case c.IndexOnly:
 		return "an index"
 	}

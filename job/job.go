@@ -92,6 +92,8 @@ type About struct {
 	Config string `json:"config,omitempty"`
 	// Used describes the models and lists, by role.
 	Used map[string]string `json:"used,omitempty"`
+	// Unsought names, by benchmark, the items that were too short to seek.
+	Unsought map[string][]string `json:"unsought,omitempty"`
 	// Reference gives, by stage, the share that a reference run removed.
 	// The HTML report shows it beside this run's.
 	Reference map[string]float64 `json:"-"`

@@ -13,6 +13,8 @@ type Recipe struct {
 	Stages []refinedweb.Stage
 	// Used describes the language model and the blocklist, with their hashes.
 	Used map[string]string
+	// Unsought names, by benchmark, the items that are too short to seek.
+	Unsought map[string][]string
 
 	loaded []loaded
 }
@@ -45,7 +47,7 @@ func (c Config) Load() (*Recipe, error) {
 	}
 	c.followLanguage()
 	c.Decontaminate.remote = c.Remote
-	r := &Recipe{Used: map[string]string{}}
+	r := &Recipe{Used: map[string]string{}, Unsought: map[string][]string{}}
 	parts := c.running()
 	for _, p := range parts {
 		if c.Annotate && p.annotate != nil {
@@ -58,6 +60,7 @@ func (c Config) Load() (*Recipe, error) {
 		r.loaded = append(r.loaded, ready)
 		r.Stages = append(r.Stages, ready.stage)
 		maps.Copy(r.Used, ready.used)
+		maps.Copy(r.Unsought, ready.unsought)
 	}
 	if c.Annotate {
 		annotate(r.Stages, parts)

@@ -57,6 +57,10 @@ func loadDecontaminate(d Decontaminate) (loaded, error) {
 		if err != nil {
 			return loaded{}, fmt.Errorf("benchmark %s: %w", name, err)
 		}
+		if i := slices.IndexFunc(inputs, isPlainText); i >= 0 {
+			return loaded{}, fmt.Errorf("benchmark %s: %s is plain text, which does not say where an item ends: "+
+				"convert it to JSON Lines, as with jq -Rc '{question: .}' if each line is one", name, inputs[i].Name)
+		}
 		d.Benchmarks = append(d.Benchmarks, decontam.Benchmark{Name: name, Records: read.Source(inputs...)})
 	}
 	index, err := d.Load(ctx)
@@ -64,8 +68,12 @@ func loadDecontaminate(d Decontaminate) (loaded, error) {
 		return loaded{}, err
 	}
 	used := map[string]string{}
+	unsought := map[string][]string{}
 	for _, summary := range index.Benchmarks() {
 		used["Benchmark "+summary.Name] = describeBenchmark(summary)
+		if len(summary.TooShort) > 0 {
+			unsought[summary.Name] = summary.TooShort
+		}
 	}
 	explain := func(doc refinedweb.Document, f *Finding) {
 		var items []string
@@ -74,7 +82,12 @@ func loadDecontaminate(d Decontaminate) (loaded, error) {
 		}
 		f.Detail = strings.Join(items, "; ")
 	}
-	return loaded{stage: index.Stage(), used: used, explain: explain}, nil
+	return loaded{stage: index.Stage(), used: used, unsought: unsought, explain: explain}, nil
+}
+
+func isPlainText(in corpus.Input) bool {
+	format, _ := corpus.FormatOf(in.Name)
+	return strings.HasPrefix(string(format), string(corpus.Text))
 }
 
 // splitName matches the name of a file that tells its split but not its benchmark.
@@ -112,7 +125,7 @@ func describeBenchmark(s decontam.Summary) string {
 		text += "; too short to seek: " + strings.Join(s.TooShort[:min(len(s.TooShort), shown)], ", ")
 	}
 	if more := len(s.TooShort) - shown; more > 0 {
-		text += fmt.Sprintf(" and %s more", display.Count(int64(more)))
+		text += fmt.Sprintf(" and %s more, which report.json lists", display.Count(int64(more)))
 	}
 	return text
 }

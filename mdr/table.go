@@ -43,6 +43,8 @@ type loaded struct {
 	stage refinedweb.Stage
 	// used describes its models and lists, by role.
 	used map[string]string
+	// unsought names, by benchmark, the items that it cannot look for.
+	unsought map[string][]string
 	// explain, if set, adds to the measures and verdict that Explain shows.
 	// It gets the document as it came to the stage.
 	explain func(doc refinedweb.Document, f *Finding)

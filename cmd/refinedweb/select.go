@@ -41,7 +41,12 @@ func selectFlags(s *settings) {
 	override(s, s.flags.String, "top", "keep this `share` (10%) or number of the documents: the highest by --by",
 		func(c *mdr.Config) *string { return &c.Top.Keep })
 	override(s, s.flags.String, "by", "the `field` or expression that --top ranks by",
-		func(c *mdr.Config) *string { return &c.Top.By })
+		func(c *mdr.Config) *string { return &c.Top.By }).check = func(c mdr.Config) error {
+		if c.Top.Keep == "" {
+			return errors.New("--by needs --top, such as --top 10%")
+		}
+		return nil
+	}
 
 	// This comes after --top and --by, as it supplies what to rank by.
 	var label, model string

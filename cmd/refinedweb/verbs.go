@@ -1,8 +1,13 @@
 package main
 
 import (
+	"errors"
+	"strings"
+
 	"github.com/spf13/cobra"
 
+	"github.com/refinedweb-go/refinedweb/corpus"
+	"github.com/refinedweb-go/refinedweb/internal/cli"
 	"github.com/refinedweb-go/refinedweb/job"
 	"github.com/refinedweb-go/refinedweb/mdr"
 )
@@ -42,6 +47,9 @@ func (v verb) run(cmd *cobra.Command, s *settings, c *job.Command) error {
 	if err != nil {
 		return err
 	}
+	if err := checkCombination(cmd, c, config); err != nil {
+		return cli.Usage(err)
+	}
 	text, err := config.TOML()
 	if err != nil {
 		return err
@@ -54,7 +62,18 @@ func (v verb) run(cmd *cobra.Command, s *settings, c *job.Command) error {
 	c.Read = config.Read
 	c.Read.LendPages = true // none of our stages keeps a page
 	c.SplitBy = config.SplitBy
-	c.About = job.About{Config: text, Used: recipe.Used, Reference: mdr.PaperRates()}
+	c.About = job.About{Config: text, Used: recipe.Used, Unsought: recipe.Unsought, Reference: mdr.PaperRates()}
 	c.About.CountTokens = countTokens
 	return c.Run(cmd.Context())
+}
+
+// checkCombination refuses settings that the job's own flags would defeat.
+func checkCombination(cmd *cobra.Command, c *job.Command, config mdr.Config) error {
+	switch {
+	case config.Annotate && strings.HasPrefix(string(c.Format), string(corpus.Text)):
+		return errors.New("--annotate only adds fields, and plain text holds none: choose another --format")
+	case cmd.Flags().Changed("against-only") && config.MinHash.AgainstOnly && len(c.Against) == 0:
+		return errors.New("--against-only needs a protected corpus: name one with --against")
+	}
+	return nil
 }
