@@ -133,7 +133,30 @@ func (s *stage) carryOut(t *phase.Task, doc *refinedweb.Document, v verdict) boo
 	if s.Counts {
 		doc.Fields.SetInt(CountField, int64(v.countFor(*doc)))
 	}
+	if !s.Annotate && !s.AgainstOnly && phase.IsMarkedDuplicate(*doc) {
+		s.unmark(doc)
+	}
 	return true
+}
+
+// unmark takes back an earlier stage's or run's word that a survivor is a
+// duplicate. Its copies are gone, and later stages would pass over it.
+func (s *stage) unmark(doc *refinedweb.Document) {
+	marks := []string{phase.CopyMark}
+	if s.mark == phase.NearDuplicateMark {
+		marks = append(marks, phase.NearDuplicateMark, phase.AllRepeatedMark)
+	}
+	for _, mark := range marks {
+		if _, ok := doc.Fields.Get(mark); ok {
+			doc.Fields.SetJSON(mark, "false")
+		}
+		if _, ok := doc.Fields.Get(mark + "_of"); ok {
+			doc.Fields.SetText(mark+"_of", "")
+		}
+	}
+	if countOf(*doc) == 0 && !phase.IsMarkedDuplicate(*doc) {
+		doc.Fields.SetInt(CountField, 1)
+	}
 }
 
 // countFor returns how many documents doc stands for. One that is only marked
