@@ -100,3 +100,35 @@ func TestCombinationsThatCannotWorkAreRefused(t *testing.T) {
 		expect(t, 2, append(args, "-o", "-", page), phrase)
 	}
 }
+
+func TestMarksOfAnEarlierRunDoNotExcuseASurvivor(t *testing.T) {
+	footer := "\n" + words("foot", 60)
+	var lines strings.Builder
+	for _, stem := range []string{"one", "two"} {
+		for _, year := range []int{2020, 2021} {
+			fmt.Fprintf(&lines, "{\"text\":%q,\"date\":\"%d\"}\n", words(stem, 100)+footer, year)
+		}
+	}
+	input := file(t, "in.jsonl", lines.String())
+	for _, stage := range []string{"copies", "minhash", "paragraphs"} {
+		marked, _ := runJob(t, "dedup", "--annotate", "--counts", "--stages", stage, input)
+		output, _ := runJob(t, "dedup", "--keep", "newest", marked)
+		kept := documents(t, output, "data")
+		if len(kept) != 2 {
+			t.Fatalf("after %s, %d documents are kept", stage, len(kept))
+		}
+		for _, doc := range kept {
+			if count, _ := doc.Fields.Get("duplicate_count"); strings.Contains(doc.Text, "foot") || count == "0" {
+				t.Errorf("after %s, a survivor has its footer or stands for nothing: %v", stage, doc.Fields)
+			}
+		}
+	}
+}
+
+func TestAnnotatingLeavesOutAPresetsRanking(t *testing.T) {
+	if got := execute(t, "", "config", "--preset", "dclm", "--annotate"); got.status != 0 || strings.Contains(got.stdout, "keep = '10%'") {
+		t.Errorf("the top tenth is still chosen, or the command failed: %s", got.stderr)
+	}
+	expect(t, 0, []string{"config", "--preset", "dclm"}, "keep = '10%'")
+	expect(t, 0, []string{"config", "--preset", "dclm", "--annotate", "--top", "10%"}, "keep = '10%'")
+}

@@ -101,6 +101,7 @@ func complete(cmd *cobra.Command, flag string, values ...string) {
 // config layers the preset, the file, the verb's stages and the flags.
 func (s *settings) config(v verb) (mdr.Config, error) {
 	config, err := s.base()
+	presetTop := config.Top.Keep
 	if err == nil {
 		err = s.readFile(&config)
 	}
@@ -111,6 +112,10 @@ func (s *settings) config(v verb) (mdr.Config, error) {
 		err = s.applyFlags(&config)
 	}
 	if err == nil {
+		// A preset's own ranking is one more way to drop, which annotating rules out.
+		if config.Annotate && presetTop != "" && config.Top.Keep == presetTop && !s.flags.Changed("top") && s.saved == "" {
+			config.Top = mdr.Default().Top
+		}
 		err = config.Validate()
 	}
 	return config, cli.Usage(err)
