@@ -7,7 +7,7 @@ import (
 // Annotate fits a whole-corpus stage that drops nothing behind the steps of
 // [refinedweb.Annotate]. It then compares only documents with the same verdict,
 // so that none counts as the copy of one that would have been dropped, and it
-// adds its own [refinedweb.Info.Verdict] to theirs.
+// adds its own [refinedweb.Info.Verdict] to theirs. Wrappers around it stay.
 func Annotate(s refinedweb.Stage) refinedweb.Stage {
 	algorithm, ok := Of(s)
 	if !ok {
@@ -18,7 +18,20 @@ func Annotate(s refinedweb.Stage) refinedweb.Stage {
 		info.Fingerprint = "annotate " + info.Fingerprint
 	}
 	info.Advice = refinedweb.WithVerdicts(info.Advice)
-	return New(info, annotating{algorithm, info.Verdict})
+	return recored{s, New(info, annotating{algorithm, info.Verdict})}
+}
+
+// A recored runs a stage's wrappers around another core.
+type recored struct {
+	refinedweb.Stage
+	core refinedweb.Stage
+}
+
+func (r recored) Describe() refinedweb.Info { return refinedweb.Describe(r.core) }
+
+func (r recored) Process(run *refinedweb.Run, in documents) documents {
+	toCore := func(_ refinedweb.Stage, in documents) documents { return r.core.Process(run, in) }
+	return r.Stage.Process(run.WithRunner(toCore), in)
 }
 
 type annotating struct {
