@@ -18,7 +18,7 @@ const maxCount = 1 << 40
 func countOf(doc refinedweb.Document) uint64 {
 	value, _ := doc.Fields.Get(CountField)
 	count, err := strconv.ParseFloat(value, 64)
-	if err != nil || count < 0 {
+	if err != nil || count < 0 || math.IsNaN(count) {
 		return 1
 	}
 	return uint64(min(count, maxCount))
@@ -61,7 +61,8 @@ func parseDate(text string) (time.Time, bool) {
 		text = text[:day] + "T" + strings.ReplaceAll(strings.TrimSuffix(text[day+1:], " UTC"), " ", "")
 	}
 	for _, layout := range dateLayouts {
-		if date, err := time.Parse(layout, text); err == nil {
+		// Parse would take a zone's abbreviation by the machine's own zone.
+		if date, err := time.ParseInLocation(layout, text, time.UTC); err == nil {
 			return date, true
 		}
 	}

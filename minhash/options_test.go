@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/refinedweb-go/refinedweb"
 )
@@ -128,5 +129,29 @@ func TestGroupsAreDeduplicatedApart(t *testing.T) {
 		if got := (outcome{out: out}).kept(); err != nil || !slices.Equal(got, []int{0, 1, 3, 4}) {
 			t.Errorf("%s kept %v, error %v", stage.Name(), got, err)
 		}
+	}
+}
+
+func TestACountThatIsMissingIsOne(t *testing.T) {
+	// pandas writes NaN in the rows that lack a column.
+	out, err := runWithField(t, refinedweb.New(Copies{Counts: true}.Stage()), []string{"a", "b", "b"}, CountField, "NaN", "NaN", "2.0")
+	var got []string
+	for _, doc := range out {
+		count, _ := doc.Fields.Get(CountField)
+		got = append(got, count)
+	}
+	if err != nil || !slices.Equal(got, []string{"1", "3"}) {
+		t.Errorf("got %v, error %v", got, err)
+	}
+}
+
+func TestADateIsTheSameInEveryTimeZone(t *testing.T) {
+	const date = "Mon, 02 Jan 2006 15:04:05 PST"
+	defer func(local *time.Location) { time.Local = local }(time.Local)
+	time.Local = time.UTC
+	here, _ := parseDate(date)
+	time.Local = time.FixedZone("PST", -8*60*60)
+	if there, _ := parseDate(date); !here.Equal(there) {
+		t.Errorf("it is %v on one machine and %v on another", here.UTC(), there.UTC())
 	}
 }
