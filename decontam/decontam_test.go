@@ -269,3 +269,15 @@ func FuzzFind(f *testing.F) {
 		}
 	})
 }
+
+func TestAPassageWithoutLettersSupportsNothing(t *testing.T) {
+	const question = "What is the capital of Burkina Faso?"
+	for _, passage := range []string{" ", "-", "https://atlas.example/africa"} {
+		index := load(t, Benchmark{Name: "quiz", Items: []Item{{Question: question, Answers: []string{"Ouagadougou"}, Passage: passage}}})
+		for _, text := range []string{before + question + after, strings.TrimSuffix(question, "?") + strings.Repeat("o", 1000)} {
+			if got := found(index, text); got != nil {
+				t.Errorf("with the passage %q, the question alone is found in %.50q", passage, text)
+			}
+		}
+	}
+}

@@ -140,11 +140,11 @@ func (b *builder) addSpelling(it item, given Item) {
 	b.addText(question, math.MaxInt)
 	answers := append(options, given.Answers...)
 	for _, answer := range answers[:min(len(answers), maxAnswers)] {
-		it.answersSize += b.addAnswer(it.question+1, trimOptionLabel(answer))
+		it.answersSize += b.addSupport(it.question+1, trimOptionLabel(answer))
 	}
 	it.answersEnd = uint32(len(b.texts))
 	if given.Passage != "" {
-		it.passageSize = b.addText(given.Passage, excerptSize)
+		it.passageSize = b.addSupport(it.answersEnd, given.Passage)
 	}
 	it.end = uint32(len(b.texts))
 	b.items = append(b.items, it)
@@ -164,10 +164,10 @@ func (b *builder) addText(s string, limit int) uint32 {
 	return uint32(len(b.folded))
 }
 
-// addAnswer is addText, but leaves out an answer that has no letters, or the
-// same as one of the texts from first on.
-func (b *builder) addAnswer(first uint32, answer string) uint32 {
-	size := b.addText(answer, excerptSize)
+// addSupport is addText for an answer or passage. It leaves out one that has no
+// letters, and so would be found anywhere, or the same as a text from first on.
+func (b *builder) addSupport(first uint32, s string) uint32 {
+	size := b.addText(s, excerptSize)
 	last := len(b.texts) - 1
 	added := b.texts[last]
 	isSame := func(t text) bool { return bytes.Equal(b.lettersOf(t), b.lettersOf(added)) }

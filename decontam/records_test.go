@@ -1,12 +1,15 @@
 package decontam
 
 import (
+	"os"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/refinedweb-go/refinedweb"
+	"github.com/refinedweb-go/refinedweb/corpus"
 )
 
 // rows returns a source of the given JSON objects.
@@ -107,5 +110,21 @@ func TestLoadNamesTheFault(t *testing.T) {
 		if err := refinedweb.New(config.Stage()).Validate(); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
+	}
+}
+
+func TestPythonsNaNCostsOnlyItself(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "quiz.jsonl")
+	row := `{"text":"What is the capital of Burkina Faso?","choices":["Ouagadougou",NaN,"Bamako \"NaN\""],"answer":NaN}`
+	if err := os.WriteFile(file, []byte(row), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	var got []string
+	err := newRecordReader(nil).read(t.Context(), corpus.Read(file), func(it Item) error {
+		got = it.Answers
+		return nil
+	})
+	if want := []string{"Ouagadougou", `Bamako "NaN"`}; err != nil || !slices.Equal(got, want) {
+		t.Errorf("the answers are %q, error %v; want %q", got, err, want)
 	}
 }

@@ -3,6 +3,7 @@ package decontam
 import (
 	"encoding/json"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -15,10 +16,26 @@ var textMembers = strings.Fields(`stem text content value aliases spans choices 
 // A value is JSON.
 type value string
 
+// stringOrNonFinite matches a string, or one of the numbers that Python adds to JSON.
+var stringOrNonFinite = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|NaN|-?Infinity`)
+
+// strict returns v with null for each NaN or Infinity, which package json refuses.
+func (v value) strict() []byte {
+	if !strings.Contains(string(v), "NaN") && !strings.Contains(string(v), "Infinity") {
+		return []byte(v)
+	}
+	return stringOrNonFinite.ReplaceAllFunc([]byte(v), func(token []byte) []byte {
+		if token[0] == '"' {
+			return token
+		}
+		return []byte("null")
+	})
+}
+
 // members returns an object's members, sorted by name, and nothing for another value.
 func (v value) members() (members refinedweb.Fields) {
 	var object map[string]json.RawMessage
-	if strings.HasPrefix(string(v), "{") && json.Unmarshal([]byte(v), &object) == nil {
+	if strings.HasPrefix(string(v), "{") && json.Unmarshal(v.strict(), &object) == nil {
 		for _, name := range slices.Sorted(maps.Keys(object)) {
 			members = append(members, refinedweb.Field{Name: name, Value: string(object[name])})
 		}
@@ -29,7 +46,7 @@ func (v value) members() (members refinedweb.Fields) {
 // elements returns a list's elements, and nothing for another value.
 func (v value) elements() (elements []value) {
 	var list []json.RawMessage
-	if strings.HasPrefix(string(v), "[") && json.Unmarshal([]byte(v), &list) == nil {
+	if strings.HasPrefix(string(v), "[") && json.Unmarshal(v.strict(), &list) == nil {
 		for _, element := range list {
 			elements = append(elements, value(element))
 		}
@@ -37,9 +54,12 @@ func (v value) elements() (elements []value) {
 	return elements
 }
 
+// isMissing reports whether v is null, or the NaN that pandas writes for it.
+func (v value) isMissing() bool { return v == "null" || v == "NaN" }
+
 // texts returns the strings, numbers and truth values in v.
 func (v value) texts() (texts []string) {
-	if v == "" || v == "null" {
+	if v == "" || v.isMissing() {
 		return nil
 	}
 	switch v[0] {
@@ -93,7 +113,7 @@ func firstOf(fields refinedweb.Fields, names []string) (found value, ok bool) {
 			if !strings.EqualFold(field.Name, name) {
 				continue
 			}
-			if field.Value != "null" && field.Value != `""` {
+			if !value(field.Value).isMissing() && field.Value != `""` {
 				return value(field.Value), true
 			}
 			ok = true
