@@ -87,7 +87,7 @@ func (c client) listed(line string) ([]corpus.Input, error) {
 		path := strings.TrimLeft(line, "/")
 		switch {
 		case !isPath(path):
-			return nil, fmt.Errorf("%.60q is not a path below base_url", redactURL(line))
+			return nil, fmt.Errorf("%.60q is not a path below base_url", Redact(line))
 		case c.BaseURL == "":
 			return nil, errors.New("a path needs base_url")
 		case !isURL(c.BaseURL):

@@ -133,3 +133,10 @@ func TestOnlyANamedListingIsExpanded(t *testing.T) {
 		t.Errorf("got %+v", inputs)
 	}
 }
+
+func TestARefusedLineOfAListingKeepsItsSignatureSecret(t *testing.T) {
+	_, err := quick().Expand(t.Context(), save(t, "warc.paths", []byte("a.warc.gz?sig=SECRET\n")))
+	if err == nil || strings.Contains(err.Error(), "SECRET") || !strings.Contains(err.Error(), "a.warc.gz") {
+		t.Errorf("got %v", err)
+	}
+}
