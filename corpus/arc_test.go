@@ -67,3 +67,20 @@ func FuzzARC(f *testing.F) {
 	f.Add(gzipped(arcStart, arcPage(one), arcPage(two)))
 	f.Fuzz(func(t *testing.T, file string) { checkInput(t, "arc", file) })
 }
+
+func TestBadFirstARCRecordIsCounted(t *testing.T) {
+	bad := strings.Replace(arcPage(two), "20091231235958", "yesterday", 1)
+	for _, length := range []string{"77", "76", "0", "131"} {
+		start := strings.Replace(arcStart, "plain 77", "plain "+length, 1)
+		read(start+arcPage(one)).want(t, nil, one)
+		read(start+bad+arcPage(one)+arcPage(three)).want(t, counts{"bad_warc": 1}, one, three)
+	}
+}
+
+func TestARCLengthThatSwallowsRecordsIsDamage(t *testing.T) {
+	c := corpus.Default()
+	c.MaxRecordBytes = 500
+	bad := "http://example.org/b 192.0.2.1 20091231235958 image/png 2000\nHTTP/1.1 200 OK\r\n\r\nPNG\n"
+	file := arcStart + bad + strings.Repeat(arcPage(one), 40)
+	runSource(c.Source(input(file)), false).wantError(t, true, "was skipped")
+}

@@ -44,17 +44,10 @@ func (r *ARCReader) Next() (*Record, error) {
 	case !rec.parseARC(line):
 		return rec, r.skip(fmt.Errorf("a record starts with %.40q, not with an ARC header", line))
 	case rec.Type == "warcinfo":
-		// Writers disagree on what the length of this one counts.
-		_ = r.skip(nil)
+		r.skipDescription()
 		return rec, nil
 	case rec.Length > int64(r.MaxBlock):
-		data := r.In.Peek(size + min(r.MaxBlock, keptBytes))
-		rec.Raw = bytes.Clone(data[:min(len(data), size+min(r.MaxBlock, keptBytes))])
-		rec.Block = rec.Raw[size:]
-		if !discard(r.In, int64(size)) || !discard(r.In, rec.Length) {
-			return rec, errRemain(rec)
-		}
-		return rec, nil
+		return rec, r.skipBlock(size)
 	}
 	end := size + int(rec.Length)
 	switch {
@@ -69,6 +62,51 @@ func (r *ARCReader) Next() (*Record, error) {
 	rec.Block = rec.Raw[size:]
 	r.In.Discard(end)
 	return rec, nil
+}
+
+// skipDescription passes over the file's first record. Writers disagree on what
+// its length counts, so it ends at the next header, even a garbled one.
+func (r *ARCReader) skipDescription() {
+	for first := true; ; first = false {
+		line, _ := r.peekLine(0)
+		if len(line) == 0 || !first && startsRecord(line) {
+			return
+		}
+		r.In.Discard(len(line))
+	}
+}
+
+// startsRecord is for a line that could be the XML in a file's description too,
+// where a line may start with a URL.
+func startsRecord(line []byte) bool {
+	const leastFields = 5
+	fields := bytes.Fields(line)
+	isGarbled := len(fields) >= leastFields && startsWithURL(line) && isDigit(fields[len(fields)-1][0]) && !bytes.ContainsRune(line, '>')
+	return isGarbled || new(Record).parseARC(line)
+}
+
+func startsWithURL(line []byte) bool {
+	url, _, _ := bytes.Cut(line, []byte(" "))
+	return bytes.Contains(url, []byte("://")) && !bytes.ContainsAny(url, `<"`)
+}
+
+// skipBlock passes over a block that is too large to hold, and keeps its start.
+// If its length proves wrong, any records that it covered are lost.
+func (r *ARCReader) skipBlock(headerSize int) error {
+	rec := &r.record
+	room := headerSize + min(r.MaxBlock, keptBytes)
+	data := r.In.Peek(room)
+	rec.Raw = bytes.Clone(data[:min(len(data), room)])
+	rec.Block = rec.Raw[headerSize:]
+	r.In.Discard(headerSize)
+	if !discard(r.In, rec.Length-1) || len(r.In.Peek(1)) == 0 { // endsAt needs the last byte
+		return errRemain(rec)
+	}
+	if !r.endsAt(1) {
+		return r.skip(errLength(rec))
+	}
+	r.In.Discard(1)
+	return nil
 }
 
 // peekLine returns the line at offset start of the unread input with its line
@@ -99,8 +137,7 @@ func (r *ARCReader) endsAt(end int) bool {
 		startsWhole := r.In.Peek(end)[end-1] == '\n' || bytes.HasPrefix(line, []byte("http"))
 		return startsWhole && new(Record).parseARC(line)
 	}
-	url, _, _ := bytes.Cut(line, []byte(" "))
-	return bytes.Contains(url, []byte("://")) && !bytes.ContainsAny(url, `<"`) || new(Record).parseARC(line)
+	return startsWithURL(line) || new(Record).parseARC(line)
 }
 
 // skip passes over a line, and those after it up to the next header. It returns
@@ -116,7 +153,7 @@ func (r *ARCReader) skip(fault error) error {
 		rec.Raw = append(rec.Raw, line[:min(len(line), room-len(rec.Raw))]...)
 		r.In.Discard(len(line))
 	}
-	if fault != nil && !errors.Is(fault, ErrCut) && int64(len(rec.Raw)) < r.In.Offset()-rec.Offset {
+	if !errors.Is(fault, ErrCut) && int64(len(rec.Raw)) < r.In.Offset()-rec.Offset {
 		return fmt.Errorf("%w: %w", ErrLost, fault)
 	}
 	return fault
