@@ -165,3 +165,27 @@ func TestAMissingShardIsNotTakenForDroppedDocuments(t *testing.T) {
 		t.Errorf("it shows\n%s", shown)
 	}
 }
+
+func TestSamplesDoNotDependOnWhichShardIsReadFirst(t *testing.T) {
+	// What is sought ends the first shard and starts the second, so two workers meet the second first.
+	shards := func(last, first string) []string {
+		filler := slices.Repeat([]string{record("filler", "filler")}, 5000)
+		return slices.Concat(filler, []string{last, first}, filler[1:])
+	}
+	dropAsText := refinedweb.Step("drop", "1", func(doc *refinedweb.Document, _ *refinedweb.Notes) error { return refinedweb.Drop(doc.Text) })
+	dropping := run(t, job.Job{Stages: []refinedweb.Stage{dropAsText}, Rejected: true}, shards(record("u", "early"), record("u", "late"))...)
+	unnamed := run(t, job.Job{}, shards(`{"text":"twice"}`, `{"text":"twice"}`)...)
+	small := run(t, job.Job{}, record("u", "kept"), record("filler", "filler"))
+	for _, other := range []string{dropping, unnamed} {
+		var samples [2][2][]compare.Sample
+		for i := range samples {
+			c := compare.Default()
+			c.Workers = i + 1
+			comparison, _ := compared(t, c, small, other)
+			samples[i] = comparison.Documents.OnlySamples
+		}
+		if !reflect.DeepEqual(samples[0], samples[1]) {
+			t.Errorf("one worker gives %q, and two give %q", samples[0], samples[1])
+		}
+	}
+}

@@ -111,7 +111,7 @@ func (c Config) compareDocuments(ctx context.Context, runs [2]Run) (*Documents, 
 func (c Config) list(ctx context.Context, run Run, number int, sorter *spill.Sorter) (unnamed int64, err error) {
 	var mu sync.Mutex
 	var found int64
-	err = c.readKept(ctx, run, func(doc refinedweb.Document) bool {
+	err = c.readKept(ctx, run, func(doc refinedweb.Document) {
 		e := entryOf(doc, number)
 		mu.Lock()
 		defer mu.Unlock()
@@ -120,7 +120,6 @@ func (c Config) list(ctx context.Context, run Run, number int, sorter *spill.Sor
 		if !isNamed(doc) {
 			unnamed++
 		}
-		return true
 	})
 	if written := run.Report.Written(); err == nil && found != written {
 		err = incomparable(fmt.Sprintf("%s holds %s, but its run wrote %s", run.Output, display.Plural(found, "document"), display.Count(written)))

@@ -18,10 +18,8 @@ import (
 	"github.com/refinedweb-go/refinedweb/internal/store/outdir"
 )
 
-// A visitor is called by many goroutines at once, and returns false to end the reading.
-type visitor func(refinedweb.Document) bool
-
-var errEnough = errors.New("the visitor has seen enough")
+// A visitor is called by many goroutines at once, in any order.
+type visitor func(refinedweb.Document)
 
 func (c Config) readKept(ctx context.Context, run Run, visit visitor) error {
 	if run.Report.Shards != nil && run.Report.SplitBy == "" {
@@ -58,17 +56,12 @@ func (c Config) read(ctx context.Context, run Run, folder string, visit visitor)
 				if err != nil {
 					return err
 				}
-				if !visit(doc) {
-					return errEnough
-				}
+				visit(doc)
 			}
 			return nil
 		})
 	}
-	if err := group.Wait(); !errors.Is(err, errEnough) {
-		return err
-	}
-	return nil
+	return group.Wait()
 }
 
 // meter returns a function that reports one more of some shards as read.

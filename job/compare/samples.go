@@ -55,20 +55,26 @@ func (c Config) findKept(ctx context.Context, run Run, entries []entry) (map[ent
 	}
 	var mu sync.Mutex
 	found := map[entry]refinedweb.Document{}
-	err := c.readKept(ctx, run, func(doc refinedweb.Document) bool {
+	err := c.readKept(ctx, run, func(doc refinedweb.Document) {
 		e := entryOf(doc, entries[0].run())
 		if !wanted[e] {
-			return true
+			return
 		}
 		mu.Lock()
 		defer mu.Unlock()
-		found[e] = doc
-		return len(found) < len(wanted)
+		if other, ok := found[e]; !ok || precedes(doc.Origin, other.Origin) {
+			found[e] = doc
+		}
 	})
 	return found, err
 }
 
-// findReasons returns, by identity, why a run dropped some documents, as far as it says.
+func precedes(a, b refinedweb.Origin) bool {
+	return a.File < b.File || a.File == b.File && a.Position < b.Position
+}
+
+// findReasons returns, by identity, why a run dropped some documents, as far as
+// it says. Of several reasons it takes the first in the alphabet.
 func (c Config) findReasons(ctx context.Context, run Run, entries []entry) (map[uint64]string, error) {
 	if len(entries) == 0 {
 		return nil, nil
@@ -79,15 +85,17 @@ func (c Config) findReasons(ctx context.Context, run Run, entries []entry) (map[
 	}
 	var mu sync.Mutex
 	reasons := map[uint64]string{}
-	err := c.read(ctx, run, outdir.Rejected, func(doc refinedweb.Document) bool {
+	err := c.read(ctx, run, outdir.Rejected, func(doc refinedweb.Document) {
 		identity := entryOf(doc, 0).identity
 		if !wanted[identity] {
-			return true
+			return
 		}
+		reason := doc.Fields.Text(refinedweb.RejectedStageField) + ": " + doc.Fields.Text(refinedweb.RejectedReasonField)
 		mu.Lock()
 		defer mu.Unlock()
-		reasons[identity] = doc.Fields.Text(refinedweb.RejectedStageField) + ": " + doc.Fields.Text(refinedweb.RejectedReasonField)
-		return len(reasons) < len(wanted)
+		if other, ok := reasons[identity]; !ok || reason < other {
+			reasons[identity] = reason
+		}
 	})
 	return reasons, err
 }
