@@ -17,9 +17,14 @@ type Index struct {
 	buckets     uint32
 	minN, maxN  int
 	wordNgrams  int
-	plainLabels bool     // all start with LabelPrefix
-	present     []uint64 // a bit for each feature; nil if unpruned
-	before      []uint32 // features present before each element of present
+	plainLabels bool    // all start with LabelPrefix
+	groups      []group // nil if unpruned
+}
+
+// A group is 32 features in a row.
+type group struct {
+	present uint32 // a bit for each, from the highest
+	through uint32 // how many are present in this group and before it
 }
 
 // NewIndex indexes the dictionary of f.
@@ -40,26 +45,27 @@ func NewIndex(f *File) *Index {
 }
 
 func (x *Index) markPresent(kept []Kept) {
-	x.present = make([]uint64, (x.words+x.buckets)/64+1)
-	mark := func(feature uint32) { x.present[feature/64] |= 1 << (feature % 64) }
+	x.groups = make([]group, (x.words+x.buckets)/32+1)
+	mark := func(feature uint32) { x.groups[feature/32].present |= 1 << 31 >> (feature % 32) }
 	for word := range x.words {
 		mark(word)
 	}
 	for _, k := range kept {
 		mark(x.words + uint32(k.Bucket))
 	}
-	x.before = make([]uint32, len(x.present))
-	for i := 1; i < len(x.before); i++ {
-		x.before[i] = x.before[i-1] + uint32(bits.OnesCount64(x.present[i-1]))
+	var total uint32
+	for i, g := range x.groups {
+		total += uint32(bits.OnesCount32(g.present))
+		x.groups[i].through = total
 	}
 }
 
 // toRows replaces features by their rows, leaving out the pruned ones.
 func (x *Index) toRows(features []uint32) []uint32 {
-	if x.present == nil {
+	if x.groups == nil {
 		return features
 	}
-	return features[:ranks(features, x.present, x.before)]
+	return features[:ranks(features, x.groups)]
 }
 
 // Input returns the input matrix of f, decoded, with its rows where x expects them.

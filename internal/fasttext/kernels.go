@@ -49,14 +49,13 @@ func addToRowsPortable(matrix []float32, rows []uint32, scales, vector []float32
 
 // ranksPortable replaces the features that are present by their ranks, moves
 // them to the front, and returns their number.
-func ranksPortable(features []uint32, present []uint64, before []uint32) int {
+func ranksPortable(features []uint32, groups []group) int {
 	n := 0
 	for _, f := range features { // no branch: which features remain is unpredictable
-		features[n] = f
-		n += int(present[f/64] >> (f % 64) & 1)
-	}
-	for i, f := range features[:n] {
-		features[i] = before[f/64] + uint32(bits.OnesCount64(present[f/64]&(1<<(f%64)-1)))
+		g := groups[f/32]
+		rest := g.present << (f % 32)
+		features[n] = g.through - uint32(bits.OnesCount32(rest))
+		n += int(rest >> 31)
 	}
 	return n
 }

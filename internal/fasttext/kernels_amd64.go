@@ -18,18 +18,18 @@ func addToRows(matrix []float32, rows []uint32, scales, vector []float32) {
 	}
 }
 
-func ranks(features []uint32, present []uint64, before []uint32) int {
+func ranks(features []uint32, groups []group) int {
 	if cpu.X86.HasBMI2 && cpu.X86.HasPOPCNT && len(features) > 0 {
-		return ranksBMI2(features, present, before)
+		return ranksBMI2(features, groups)
 	}
-	return ranksPortable(features, present, before)
+	return ranksPortable(features, groups)
 }
 
 //go:noescape
 func addBlockAVX2(sum *[block]float32, matrix []float32, stride int, rows []uint32)
 
 //go:noescape
-func ranksBMI2(features []uint32, present []uint64, before []uint32) int
+func ranksBMI2(features []uint32, groups []group) int
 
 //go:noescape
 func addToRowsAVX2(matrix []float32, rows []uint32, scales, vector []float32)

@@ -11,6 +11,14 @@ TEXT ·addBlockAVX2(SB), NOSPLIT, $0-64
 	VMOVUPS 32(DI), Y1
 
 row:
+	// The sums wait for each other, which keeps the processor from looking far ahead.
+	CMPQ       CX, $24
+	JBE        add
+	MOVL       96(SI), AX
+	IMULQ      DX, AX
+	PREFETCHT0 (BX)(AX*4)
+
+add:
 	MOVL   (SI), AX
 	IMULQ  DX, AX
 	VADDPS (BX)(AX*4), Y0, Y0
@@ -24,45 +32,30 @@ row:
 	VZEROUPPER
 	RET
 
-// func ranksBMI2(features []uint32, present []uint64, before []uint32) int
-TEXT ·ranksBMI2(SB), NOSPLIT, $0-80
+// func ranksBMI2(features []uint32, groups []group) int
+TEXT ·ranksBMI2(SB), NOSPLIT, $0-56
 	MOVQ features_base+0(FP), SI
 	MOVQ features_len+8(FP), CX
-	MOVQ present_base+24(FP), R8
-	MOVQ before_base+48(FP), R9
+	MOVQ groups_base+24(FP), R8
+	LEAQ (SI)(CX*4), R9
+	NEGQ CX
 	XORL DI, DI
-	XORL R10, R10
 
-filter:
-	MOVL (SI)(R10*4), AX
-	MOVL AX, (SI)(DI*4)
-	MOVL AX, BX
-	SHRL $6, BX
-	MOVQ (R8)(BX*8), DX
-	BTQ  AX, DX
-	ADCQ $0, DI
-	INCQ R10
-	CMPQ R10, CX
-	JNE  filter
-
-	MOVQ  DI, ret+72(FP)
-	TESTQ DI, DI
-	JZ    done
-
-rank:
-	MOVL    (SI), AX
+feature:
+	MOVL    (R9)(CX*4), AX
 	MOVL    AX, BX
-	SHRL    $6, BX
-	ANDL    $63, AX
-	BZHIQ   AX, (R8)(BX*8), DX
-	POPCNTQ DX, DX
-	ADDL    (R9)(BX*4), DX
-	MOVL    DX, (SI)
-	ADDQ    $4, SI
-	DECQ    DI
-	JNZ     rank
+	SHRL    $5, BX
+	SHLXL   AX, (R8)(BX*8), DX // this feature's bit on top, and below it those of the later ones
+	POPCNTL DX, R10
+	MOVL    4(R8)(BX*8), R11
+	SUBL    R10, R11
+	MOVL    R11, (SI)(DI*4)
+	SHRL    $31, DX
+	ADDQ    DX, DI
+	INCQ    CX
+	JNZ     feature
 
-done:
+	MOVQ DI, ret+48(FP)
 	RET
 
 // func addToRowsAVX2(matrix []float32, rows []uint32, scales, vector []float32)

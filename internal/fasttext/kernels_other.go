@@ -6,8 +6,8 @@ func addBlock(sum *[block]float32, matrix []float32, stride int, rows []uint32) 
 	addBlockPortable(sum, matrix, stride, rows)
 }
 
-func ranks(features []uint32, present []uint64, before []uint32) int {
-	return ranksPortable(features, present, before)
+func ranks(features []uint32, groups []group) int {
+	return ranksPortable(features, groups)
 }
 
 func addToRows(matrix []float32, rows []uint32, scales, vector []float32) {

@@ -125,7 +125,7 @@ func TestKernelsMatchPortableTwins(t *testing.T) {
 	for i := range matrix {
 		matrix[i] = float32(random.NormFloat64())
 	}
-	present, before := []uint64{random.Uint64(), random.Uint64()}, []uint32{3, 50}
+	groups := []group{{random.Uint32(), 32}, {random.Uint32(), 70}, {0, 70}, {math.MaxUint32, 102}}
 	for n := range 100 {
 		a := make([]uint32, n)
 		for i := range a {
@@ -144,7 +144,7 @@ func TestKernelsMatchPortableTwins(t *testing.T) {
 			t.Fatalf("adding to %d rows differs", n)
 		}
 		b := slices.Clone(a)
-		if a, b = a[:ranks(a, present, before)], b[:ranksPortable(b, present, before)]; !slices.Equal(a, b) {
+		if a, b = a[:ranks(a, groups)], b[:ranksPortable(b, groups)]; !slices.Equal(a, b) {
 			t.Fatalf("ranks: %v, want %v", a, b)
 		}
 	}

@@ -57,17 +57,15 @@ func BenchmarkCores(b *testing.B) {
 	pages = append(pages, documents(b, crawl(b))[:6000]...)
 	for _, files := range []int{1, 16} {
 		input := writePages(b, pages, files)
-		for _, engine := range engines {
-			b.Run(fmt.Sprintf("%s,files=%d", engine, files), func(b *testing.B) {
-				var one, two cost
-				for b.Loop() {
-					one.add(c.net([]string{"run", "--workers=1", "--extractor", engine}, input))
-					two.add(c.net([]string{"run", "--workers=2", "--extractor", engine}, input))
-				}
-				b.ReportMetric(float64(one.wall)/float64(two.wall), "x-faster")
-				b.ReportMetric(float64(two.resident)/1e6, "peak-MB")
-			})
-		}
+		b.Run(fmt.Sprint("files=", files), func(b *testing.B) {
+			var one, two cost
+			for b.Loop() {
+				one.add(c.net([]string{"run", "--workers=1"}, input))
+				two.add(c.net([]string{"run", "--workers=2"}, input))
+			}
+			b.ReportMetric(float64(one.wall)/float64(two.wall), "x-faster")
+			b.ReportMetric(float64(two.resident)/1e6, "peak-MB")
+		})
 	}
 }
 

@@ -28,8 +28,7 @@ type row struct {
 var rows = []row{
 	{"Whole recipe: times the CPU of gzip -dc", "internal/dev/bench", "RecipeOverGzip/all", "5x", "x-cpu", 0.9, true},
 	{"The same on forums, a third of them Chinese", "internal/dev/bench", "RecipeOverGzip/forums", "5x", "x-cpu", 1, true},
-	{"Whole recipe, default: times plain trafilatura's speed", "internal/dev/bench", "VersusRecipe/trafilatura", "5x", "x-faster", 1 / 0.36, false},
-	{"Whole recipe, fast extractor: the same", "internal/dev/bench", "VersusRecipe/fast", "5x", "x-faster", 1 / 0.11, false},
+	{"Whole recipe: times plain trafilatura's speed", "internal/dev/bench", "VersusRecipe/fast", "5x", "x-faster", 1 / 0.11, false},
 	{"Fast extractor alone: the same", "extract", "VersusExtractFast", "3x", "x-faster", 24, false},
 	{"Reading WARC: times the speed of gzip -dc", "corpus", "VersusGzip", "5x", "x-faster", 4, false},
 	{"Writing gzip: times the speed of klauspost/compress", "corpus/internal/deflate", "VersusKlauspost", "10x", "x-faster", 1.5, false},
@@ -44,7 +43,7 @@ var rows = []row{
 	{"SA-IS on bytes: times index/suffixarray's speed", "suffixarray", "VersusSAIS", "3x", "x-faster", 1.5, false},
 	{"exact on Korean: times its speed on English", "suffixarray", "VersusEnglish", "2x", "x-faster", 1.0 / 3, false},
 	{"exact on Korean: scratch space, times the text", "suffixarray", "Korean", "1x", "x-scratch", 2, true},
-	{"dedup: times the speed of index/suffixarray.New", "internal/dev/bench", "VersusDedup", "2x", "x-faster", 2, false},
+	{"dedup: times the speed of index/suffixarray.New", "internal/dev/bench", "VersusDedup", "2x", "x-faster", 5, false},
 	{"dedup on 200-byte texts: MB a CPU second", "internal/dev/bench", "ShortTexts", "1x", "MB/cpu-s", 20, false},
 	{"dedup with verified links: times the CPU without", "internal/dev/bench", "Verification/450x20", "3x", "x-cpu", 1.1, true},
 	{"dedup with verified links: times the scratch space without", "internal/dev/bench", "Verification/450x20", "1x", "x-scratch", 1.1, true},
