@@ -234,7 +234,10 @@ func TestAPanicDoesNotWaitForTheSource(t *testing.T) {
 				t.Errorf("the caller's panic came back as %v", p)
 			}
 		}()
-		for range refinedweb.Apply(t.Context(), waiting, shout) {
+		for _, err := range refinedweb.Apply(t.Context(), waiting, shout) {
+			if err != nil {
+				t.Error(err)
+			}
 			panic("oops")
 		}
 	})
